@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+import math
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from simulate.counts import inclusive_range
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    latex = "latex"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
+JobsOption = Annotated[int | None, typer.Option(help="Worker processes.", show_default="all cores")]
+RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")]
+
+
+def numbers(text: str, option: str = "the option") -> list[float]:
+    """The values of a numeric option: one value, a comma list, or ``start:stop:step`` with stop included."""
+    values: list[float] = []
+    for item in text.split(","):
+        try:
+            parts = [float(part) for part in item.split(":")]
+        except ValueError:
+            parts = []
+        if len(parts) not in (1, 3) or not all(map(math.isfinite, parts)):
+            raise ValueError(f"{option} takes a finite number, a comma list or start:stop:step, not {text!r}")
+        values += parts if len(parts) == 1 else inclusive_range(*parts)
+    return values

@@ -1,0 +1,98 @@
+"""Tables as text: aligned, CSV, JSON, LaTeX or Markdown. Text in a cell stays text in each."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+LATEX_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}", "\n": " "}
+    | {"α": r"$\alpha$", "φ": r"$\phi$", "κ": r"$\kappa$", "χ": r"$\chi$", "∞": r"$\infty$"}
+    | {"→": r"$\to$", "±": r"$\pm$", "−": "$-$", "²": "$^2$", "≤": r"$\le$", "≥": r"$\ge$"}
+)
+
+
+def print_table(frame: pd.DataFrame, format: str = "table") -> None:
+    """Write a table to standard output."""
+    print(FORMATS[format](frame).rstrip("\n"))
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would take for a formula starts with an apostrophe."""
+
+    def guard(cell: Any) -> Any:
+        return "'" + cell if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+    frame = frame.rename(columns=guard)
+    text = frame.select_dtypes(exclude=["number", "bool"]).columns
+    guarded = frame.assign(**{str(name): frame[name].astype(object).map(guard) for name in text})
+    return guarded.to_csv(index=False, lineterminator="\n")
+
+
+def as_json(frame: pd.DataFrame) -> str:
+    """A list of flat objects. JSON has no NaN or infinity, so those are null."""
+    rows = (
+        {
+            str(name): None if isinstance(cell, float) and math.isinf(cell) else cell
+            for name, cell in zip(frame.columns, row, strict=True)
+        }
+        for row in _rows(frame)
+    )
+    return "[" + ",\n ".join(json.dumps(row, default=lambda scalar: scalar.item()) for row in rows) + "]"
+
+
+def as_text(frame: pd.DataFrame) -> str:
+    """Aligned columns, without those that are empty throughout."""
+    if len(frame):
+        frame = frame.loc[:, (frame.notna() & (frame.astype(object) != "")).any()]
+    lines = _cells(frame)
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    pads = [str.rjust if dtype.kind in "iuf" else str.ljust for dtype in frame.dtypes]
+    return "\n".join(
+        "  ".join(pad(cell, width) for cell, width, pad in zip(line, widths, pads, strict=True)).rstrip()
+        for line in lines
+    )
+
+
+def as_latex(frame: pd.DataFrame) -> str:
+    """A tabular that needs no package."""
+    header, *body = (
+        " & ".join(cell.translate(LATEX_ESCAPES) for cell in line) + r" \\" for line in _cells(frame)
+    )
+    columns = "".join("r" if dtype.kind in "iuf" else "l" for dtype in frame.dtypes)
+    rule = r"\hline"
+    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", rule, header, rule, *body, rule, r"\end{tabular}"])
+
+
+def as_markdown(frame: pd.DataFrame) -> str:
+    header, *body = _cells(frame)
+    lines = [header, ["---"] * len(header), *body]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def _rows(frame: pd.DataFrame) -> list[list[Any]]:
+    rows: list[list[Any]] = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return rows
+
+
+def _cells(frame: pd.DataFrame) -> list[list[str]]:
+    return [
+        ["-" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
+        for row in [list(frame.columns), *_rows(frame)]
+    ]
+
+
+FORMATS: dict[str, Callable[[pd.DataFrame], str]] = {
+    "table": as_text,
+    "csv": as_csv,
+    "json": as_json,
+    "latex": as_latex,
+}
