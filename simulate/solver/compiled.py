@@ -1,0 +1,30 @@
+"""How the solver's loops are compiled, and the arrays they work on."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
+Indices = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+EPSILON = float(np.finfo(np.float64).eps)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+
+
+def entry(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it wherever numba finds a writable folder."""
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the package nor the home folder is writable
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only compiled code calls. It counts no references, so it cannot allocate."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
+    return cast(Function, numba.extending.register_jitable(**options)(function))
