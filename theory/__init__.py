@@ -1,0 +1,31 @@
+"""Predictions for pruned perceptrons: pure functions of the load α, the kept fraction φ and the size N.
+
+Every function broadcasts over arrays and returns a frozen record whose `kind` says whether it is exact at
+finite N, a limit N → ∞, or an estimate.
+"""
+
+from theory.capacities import capacity
+from theory.dense import cover, gardner
+from theory.masks import overlap
+from theory.records import Prediction
+from theory.retraining import fewest_weights, retrained
+from theory.roots import ConvergenceError
+from theory.tables import QUANTITIES, Quantity, table
+from theory.unchanged import independent_rate, pruned_error, pruned_success
+
+__all__ = [
+    "QUANTITIES",
+    "ConvergenceError",
+    "Prediction",
+    "Quantity",
+    "capacity",
+    "cover",
+    "fewest_weights",
+    "gardner",
+    "independent_rate",
+    "overlap",
+    "pruned_error",
+    "pruned_success",
+    "retrained",
+    "table",
+]

@@ -1,0 +1,107 @@
+"""The unpruned perceptron: Gardner's limit and Cover's count."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from numpy.typing import ArrayLike
+from scipy.special import betainc
+
+from theory import domain
+from theory.gaussian import Floats, hazard, log_tail, ramp_squared
+from theory.quadrature import normal_rule
+from theory.records import Prediction, broadcast
+from theory.roots import rising_root
+
+
+@dataclass(frozen=True)
+class Gardner(Prediction):
+    """The overlap of two typical solutions, their log-volume per weight, and the largest margin."""
+
+    q: Floats
+    entropy: Floats
+    margin: Floats
+
+
+@dataclass(frozen=True)
+class Success(Prediction):
+    """The probability that every pattern is classified correctly."""
+
+    success: Floats
+
+
+def gardner(load: ArrayLike) -> Gardner:
+    """Gardner's replica-symmetric solution of the spherical perceptron.
+
+    Parameters
+    ----------
+    load
+        α = P/N, in (0, 2).
+
+    Returns
+    -------
+    Gardner
+        `q` and `entropy` describe the solutions at zero margin, relative to the whole sphere.
+    """
+
+    def point(load: float) -> Gardner:
+        odds = overlap_odds(load)
+        entropy = (odds - math.log1p(odds)) / 2 + load * mean_log_tail(odds)
+        return Gardner(odds / (1 + odds), entropy, largest_margin(load))
+
+    return broadcast(point, domain.separable_load(load))
+
+
+def cover(load: ArrayLike, size: ArrayLike) -> Success:
+    """Cover's probability that P patterns in general position are separable: Binomial(P − 1, ½) ≤ N − 1.
+
+    Parameters
+    ----------
+    load
+        α > 0. P is αN rounded half up.
+    size
+        N, the number of weights.
+
+    Returns
+    -------
+    Success
+        Exact at finite N.
+    """
+
+    def point(load: float, size: float) -> Success:
+        return Success(separable_probability(domain.rounded_count(load, size), size), kind="exact")
+
+    return broadcast(point, domain.load(load), domain.size(size))
+
+
+def separable_probability(patterns: float, size: float) -> float:
+    return 1.0 if patterns <= size else float(betainc(float(patterns - size), size, 0.5))
+
+
+@lru_cache(maxsize=4096)
+def largest_margin(load: float) -> float:
+    """The root κ of α E(κ − t)₊² = 1, which is negative above α = 2."""
+    return rising_root(lambda margin: load * ramp_squared(margin) - 1, 0.0, xtol=1e-15)
+
+
+@lru_cache(maxsize=4096)
+def overlap_odds(load: float) -> float:
+    """q/(1 − q), the root of q/(1 − q) = α E R(t̃)²."""
+
+    def mismatch(log_odds: float) -> float:
+        odds = math.exp(log_odds)
+        return 1 - load * mean_squared_hazard(odds) / odds
+
+    return math.exp(rising_root(mismatch, math.log(2 * load / (2 - load)), limits=(-700, 40)))
+
+
+def mean_squared_hazard(odds: float) -> float:
+    """E R(t̃)² with t̃ = −√odds t."""
+    t, weights = normal_rule(0.0, 0.5 / math.sqrt(odds), order=14)
+    return float(weights @ hazard(math.sqrt(odds) * t) ** 2)
+
+
+def mean_log_tail(odds: float) -> float:
+    """E ln H(t̃) with t̃ = −√odds t."""
+    t, weights = normal_rule(0.0, 0.5 / math.sqrt(odds), order=14)
+    return float(weights @ log_tail(math.sqrt(odds) * t))

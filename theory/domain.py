@@ -1,0 +1,75 @@
+"""Checks of the inputs. Each returns its input as a float array or raises a ValueError that names it."""
+
+from collections.abc import Callable, Collection
+from decimal import ROUND_HALF_UP, Decimal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from theory.gaussian import Array, Floats
+
+MASKS = ("magnitude", "random")
+LEARNERS = ("max-margin", "gibbs")
+MAX_ROUNDS = 32
+
+
+def numbers(name: str, values: ArrayLike, allowed: Callable[[Array], Floats], wanted: str) -> Array:
+    """Finite numbers for which `allowed` holds."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name} must be a number or an array of numbers, got {values!r}") from None
+    wrong = ~(np.isfinite(array) & allowed(array))
+    if wrong.any():
+        raise ValueError(f"{name} must be {wanted}, got {array[wrong][0]:.12g}")
+    return array
+
+
+def load(values: ArrayLike) -> Array:
+    return numbers("the load alpha", values, lambda a: a > 0, "positive and finite")
+
+
+def separable_load(values: ArrayLike) -> Array:
+    return numbers("the load alpha", load(values), lambda a: a < 2, "below 2, where a dense solution exists")
+
+
+def kept_fraction(values: ArrayLike) -> Array:
+    return numbers("the kept fraction phi", values, lambda f: (f > 0) & (f <= 1), "in (0, 1]")
+
+
+def overlap(values: ArrayLike) -> Array:
+    return numbers("the overlap p", values, lambda p: abs(p) < 1, "in (-1, 1)")
+
+
+def tolerance(values: ArrayLike) -> Array:
+    return numbers("the tolerance", values, lambda t: (t >= 0) & (t < 1), "in [0, 1)")
+
+
+def size(values: ArrayLike) -> Array:
+    return _counts("the size n", values, 10**9)
+
+
+def rounds(values: ArrayLike) -> Array:
+    return _counts("rounds", values, MAX_ROUNDS)
+
+
+def _counts(name: str, values: ArrayLike, most: int) -> Array:
+    wanted = f"a whole number from 1 to {most:,}"
+    return numbers(name, values, lambda n: (n >= 1) & (n <= most) & (n == np.round(n)), wanted)
+
+
+def choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"no theory for the {name} {value!r}; choose from {', '.join(choices)}")
+
+
+def rounded_count(fraction: float, size: float) -> int:
+    """``fraction * size`` rounded half up in decimal arithmetic, so that 0.285 × 100 is 29."""
+    return int((Decimal(f"{fraction:.12g}") * int(size)).to_integral_value(ROUND_HALF_UP))
+
+
+def kept_count(kept_fraction: float, size: float) -> int:
+    """The number of weights kept, which must not be zero."""
+    if (kept := rounded_count(kept_fraction, size)) == 0:
+        raise ValueError(f"the kept fraction phi = {kept_fraction:g} keeps no weight at n = {size:.0f}")
+    return kept
