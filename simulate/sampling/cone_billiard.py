@@ -1,0 +1,70 @@
+"""A bouncy particle for the standard normal distribution inside a cone."""
+
+import numba
+import numpy as np
+
+from simulate.sampling.geometry import Floats
+
+FAST = {"reassoc", "contract", "nsz", "arcp"}
+
+
+@numba.njit(cache=True, fastmath=FAST, error_model="numpy")
+def fly(
+    position: Floats,
+    velocity: Floats,
+    kicks: Floats,
+    pull: Floats,
+    clocks: Floats,
+    duration: float,
+    limit: int,
+) -> bool:
+    """Move ``position`` in place for ``duration``; False if ``limit`` bounces or the clocks ran out first.
+
+    ``position`` and ``velocity`` hold the P fields, then the N weights w. The particle flies straight. It is
+    reflected at each wall, and in the level surface of |w|²/2 whenever that energy has climbed by the next of
+    the exponential ``clocks``. ``kicks[μ]`` is the unit normal of wall μ and ``pull @ w`` is the gradient of
+    the energy, both in the layout of ``position``.
+    """
+    count, size = kicks.shape[0], pull.shape[1]
+    weights, drift = position[count:], velocity[count:]
+    gradient = np.empty(position.size)
+    tick, climb = 0, clocks[0]
+    for _ in range(limit):
+        nearest = np.int64(0)  # urgency bits above the wall index: an integer maximum vectorises
+        for mu in range(count):
+            urgency = np.float32(-velocity[mu] / max(position[mu], 1e-30))
+            nearest = max(nearest, (np.int64(np.float32(urgency).view(np.int32)) << 32) | mu)
+        wall = nearest & 0xFFFFFFFF
+        to_wall = max(position[wall], 0.0) / -velocity[wall] if nearest >> 32 else np.inf
+        slope, curvature = 0.0, 0.0
+        for i in range(size):
+            slope += weights[i] * drift[i]
+            curvature += drift[i] * drift[i]
+        uphill = max(slope, 0.0)
+        to_turn = (np.sqrt(uphill * uphill + 2 * curvature * climb) - slope) / curvature
+        time = min(to_wall, to_turn, duration)
+        for i in range(position.size):
+            position[i] += time * velocity[i]
+        if time == duration:
+            return True
+        duration -= time
+        slope += time * curvature
+        if time == to_wall:
+            climb = max(climb - (max(slope, 0.0) ** 2 - uphill * uphill) / (2 * curvature), 0.0)
+            normal, impulse = kicks[wall], 2 * velocity[wall]
+        else:
+            tick += 1
+            if tick == clocks.size:
+                break
+            climb, square = clocks[tick], 0.0
+            for j in range(position.size):
+                total = 0.0
+                for i in range(size):
+                    total += pull[j, i] * weights[i]
+                gradient[j] = total
+            for i in range(size):
+                square += weights[i] * gradient[count + i]
+            normal, impulse = gradient, 2 * slope / square
+        for i in range(position.size):
+            velocity[i] -= impulse * normal[i]
+    return False
