@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from theory import domain, one_round
 from theory.gaussian import Floats
+from theory.iterative import recursion
 from theory.masks import split_mass
 from theory.records import Prediction, broadcast
 from theory.retraining import QUADRATURE_ERROR
@@ -112,6 +113,15 @@ def _magnitude_retrain(question: Question) -> Capacity:
     return Capacity(one_round.capacity(question.kept_fraction), QUADRATURE_ERROR)
 
 
+def _iterative(question: Question) -> Capacity:
+    if question.rounds == 1:
+        return _magnitude_retrain(question)
+    if recursion.is_mild(question.kept_fraction):
+        load = one_round.capacity(question.kept_fraction)
+        return Capacity(load, 2 - load)
+    return Capacity(*recursion.capacity(question.kept_fraction, question.rounds))
+
+
 def _best_mask(question: Question) -> Capacity:
     return Capacity(2 * split_mass(question.kept_fraction)[0], kind="estimate")
 
@@ -151,6 +161,7 @@ PROTOCOLS: dict[str, tuple[Callable[[Question], Capacity], tuple[str, ...]]] = {
     "dense": (_dense, ("a size", "the gibbs learner")),
     "random-retrain": (_random_retrain, ("a size", "the gibbs learner")),
     "magnitude-retrain": (_magnitude_retrain, ()),
+    "iterative": (_iterative, ("rounds",)),
     "magnitude": (lambda question: _unchanged(question, "magnitude"), _UNCHANGED),
     "random": (lambda question: _unchanged(question, "random"), _UNCHANGED),
     "best-mask": (_best_mask, ()),

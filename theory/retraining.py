@@ -1,12 +1,15 @@
 """Pruning followed by max-margin retraining, in one round or several."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike
 
 from theory import domain, one_round
+from theory.dense import largest_margin
 from theory.gaussian import Floats
+from theory.iterative import recursion
+from theory.masks import split_mass
 from theory.records import Prediction, broadcast
 
 QUADRATURE_ERROR = 1e-6  # bounds the error of every value that involves no sampled population
@@ -48,17 +51,15 @@ def retrained(
     Returns
     -------
     Retrained
-        Above the capacity `separable` is False, `margin` is 0 and `overlap` is NaN.
+        Above the capacity `separable` is False, `margin` is 0 and `overlap` is NaN. With several rounds
+        `numerical_error` is the 95% half-width of the margin over independent populations.
     """
     domain.choice("mask", mask, domain.MASKS)
 
     def point(load: float, kept_fraction: float, rounds: float) -> Retrained:
         if rounds > 1 and mask == "magnitude":
-            raise NotImplementedError
-        solution = one_round.solve(load, kept_fraction, mask)
-        if solution is None:
-            return Retrained(0.0, math.nan, False, 0.0)
-        return Retrained(*solution, True, QUADRATURE_ERROR)
+            return _several_rounds(load, kept_fraction, int(rounds))
+        return _one_round(load, kept_fraction, mask)
 
     return broadcast(point, domain.load(load), domain.kept_fraction(kept_fraction), domain.rounds(rounds))
 
@@ -78,3 +79,21 @@ def fewest_weights(load: ArrayLike) -> FewestWeights:
     return broadcast(
         lambda load: FewestWeights(one_round.smallest_fraction(load)), domain.separable_load(load)
     )
+
+
+_INSEPARABLE = Retrained(0.0, math.nan, False, 0.0)
+
+
+def _one_round(load: float, kept_fraction: float, mask: str) -> Retrained:
+    solution = one_round.solve(load, kept_fraction, mask)
+    return _INSEPARABLE if solution is None else Retrained(*solution, True, QUADRATURE_ERROR)
+
+
+def _several_rounds(load: float, kept_fraction: float, rounds: int) -> Retrained:
+    if load >= 2 * split_mass(kept_fraction)[0]:  # beyond the best possible mask
+        return _INSEPARABLE
+    if recursion.is_mild(kept_fraction):
+        result = _one_round(load, kept_fraction, "magnitude")
+        return replace(result, numerical_error=max(largest_margin(load) - result.margin, QUADRATURE_ERROR))
+    margin, overlap, error = recursion.solve(load, kept_fraction, rounds)
+    return Retrained(margin, overlap, True, max(error, QUADRATURE_ERROR)) if margin > 0 else _INSEPARABLE

@@ -102,7 +102,7 @@ def _axes(name: str, given: dict[str, Any]) -> dict[str, list[Any]]:
 def _row(quantity: Quantity, point: dict[str, Any]) -> dict[str, Any]:
     outputs = asdict(quantity.function(**{PARAMETERS.get(key, key): point[key] for key in point}))
     kind = outputs.pop("kind")
-    counts = {key: int(point[key]) for key in ("n", "rounds") if key in point}
+    counts: dict[str, int] = {key: int(point[key]) for key in ("n", "rounds") if key in point}
     return {**point, **counts, **{key: outputs[key] for key in outputs if key not in point}, "kind": kind}
 
 

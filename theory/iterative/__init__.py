@@ -1,0 +1,1 @@
+"""Several rounds of pruning and retraining, solved on sampled populations of patterns and weights."""
