@@ -1,0 +1,58 @@
+"""What the cells of a text table mean: numbers, labels and gaps."""
+
+import math
+import re
+from collections.abc import Collection, Sequence
+
+MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+TRUTH = {"true": 1.0, "false": 0.0}
+GROUPS = {".": ",'’\u00a0\u202f", ",": ".'’\u00a0\u202f"}  # thousands separators, by decimal mark
+NUMBER = {
+    mark: re.compile(
+        rf"[-+−]?(?:(?:\d+|[1-9]\d?\d?(?:[{groups}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+−]?\d+)?"
+    )
+    for mark, groups in GROUPS.items()
+}
+PLAIN = {mark: str.maketrans(mark + "−", ".-", groups) for mark, groups in GROUPS.items()}
+
+
+def number(cell: str, mark: str) -> float:
+    """The cell's value with this decimal mark, or NaN."""
+    if NUMBER[mark].fullmatch(cell):
+        return float(cell.translate(PLAIN[mark]))
+    return TRUTH.get(cell.lower(), math.nan)
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+def is_word(cell: str) -> bool:
+    """Whether the cell is neither a number nor a gap."""
+    return not is_missing(cell) and all(math.isnan(number(cell, mark)) for mark in NUMBER)
+
+
+def decimal_mark(cells: Collection[str], separator: str) -> str | None:
+    """The mark of the first cell that can be read only one way, or None if 1,234 could be read two ways."""
+    for cell in cells:
+        marks = [mark for mark in NUMBER if NUMBER[mark].fullmatch(cell)]
+        if len(marks) == 1:
+            return marks[0]
+    doubtful = ",." if separator == ";" else ","  # semicolons come from places that write 1.234 for 1234
+    return None if any(mark in cell and not is_word(cell) for cell in cells for mark in doubtful) else "."
+
+
+def label_key(cell: str) -> str | float:
+    """What the spellings of one label share: 1, +1 and 1.0 are one class, and so are Yes and yes."""
+    value = number(cell.replace(",", "."), ".")
+    return cell.casefold() if math.isnan(value) or cell.lower() in TRUTH else value
+
+
+def label_values(cells: Sequence[str]) -> list[str | float | None]:
+    """The labels with one spelling for each class, and None for gaps."""
+    spellings = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
+    keys = {cell: label_key(cell) for cell in spellings}
+    if len(spellings) == 2 and len(set(keys.values())) == 1 and is_word(spellings[0]):  # such as A and a
+        keys = {cell: cell for cell in spellings}
+    first = {key: cell if isinstance(key, str) else key for cell, key in reversed(keys.items())}
+    return [first[keys[cell]] if cell in keys else None for cell in cells]

@@ -1,0 +1,77 @@
+"""The ``prune`` command and its figure."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from compare.figures.pruning_path import plot_pruning_path, plot_ranking
+from simulate import prune, read_patterns
+from sparse_perceptron.commands.prune import prune as command
+
+TEXT = "=a+1,$\\b_$,label\n3,4,up\n-6,-8,down\n"
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.csv").write_text(TEXT)
+    return tmp_path / "data.csv"
+
+
+def run(*arguments):
+    app = typer.Typer()
+    app.command()(command)
+    return CliRunner().invoke(app, ["data.csv", *arguments], catch_exceptions=False).stdout
+
+
+def test_json_holds_the_whole_result(file):
+    shared = {"phi": 0.5, "kept": 1, "separable": True, "errors": 0, "margin": 4, "fewest_weights": 1}
+    assert json.loads(run("--phi", "0.5", "--format", "json")) == [
+        {"protocol": protocol, **shared, "features": "$\\b_$"}
+        for protocol in ("magnitude", "magnitude-retrain")
+    ]
+
+
+def test_the_table_names_the_fewest_weights_and_the_features(file):
+    assert run().endswith("retraining: 1\nKept features, largest weight first:\n  $\\b_$, =a+1\n")
+
+
+def test_inseparable_patterns_are_reported(file):
+    file.write_text(TEXT + "3,4,down\n")
+    assert "retraining: none" in run()
+    assert {row["separable"] for row in json.loads(run("--format", "json"))} == {False}
+
+
+def test_names_stay_text_in_the_weights_and_the_plot(file):
+    run("--phi", "1", "--weights", "weights.csv", "--plot", "path.png")
+    weights = pd.read_csv("weights.csv").head(2)
+    assert weights["feature"].tolist() == ["'=a+1", "$\\b_$"]
+    assert weights["weight"].tolist() == pytest.approx([0.6, 0.8])
+    assert file.with_name("path.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--weights", "./data.csv"], "overwrite the input"),
+        (["--weights", "weights.csv", "--plot", "path.doc"], ".png or"),
+        (["--weights", "weights.csv", "--plot", "absent/path.png"], "does not exist"),
+        (["--weights", "weights.csv", "--phi", "2"], "0, 1"),
+    ],
+)
+def test_bad_options_write_nothing(file, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        run(*arguments)
+    assert list(file.parent.iterdir()) == [file]
+    assert file.read_text() == TEXT
+
+
+def test_the_plots_show_the_result(file):
+    path = prune(read_patterns(file))
+    lines = {line.get_label(): line for line in plot_pruning_path(path).lines}
+    assert lines["retrained"].get_xydata() == pytest.approx(np.array([[0.5, 4], [1, 5]]))
+    assert [bar.get_width() for bar in plot_ranking(path).patches] == pytest.approx([0.8, 0.6])
