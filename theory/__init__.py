@@ -7,6 +7,8 @@ finite N, a limit N → ∞, or an estimate.
 from theory.capacities import capacity
 from theory.dense import cover, gardner
 from theory.masks import overlap
+from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
+from theory.potential.observables import franz_parisi
 from theory.records import Prediction
 from theory.retraining import fewest_weights, retrained
 from theory.roots import ConvergenceError
@@ -21,6 +23,9 @@ __all__ = [
     "capacity",
     "cover",
     "fewest_weights",
+    "franz_parisi",
+    "franz_parisi_edge",
+    "franz_parisi_load",
     "gardner",
     "independent_rate",
     "overlap",

@@ -10,6 +10,7 @@ from theory import domain, one_round
 from theory.gaussian import Floats
 from theory.iterative import recursion
 from theory.masks import split_mass
+from theory.potential.boundaries import existence_load
 from theory.records import Prediction, broadcast
 from theory.retraining import QUADRATURE_ERROR
 from theory.roots import root_between
@@ -126,6 +127,12 @@ def _best_mask(question: Question) -> Capacity:
     return Capacity(2 * split_mass(question.kept_fraction)[0], kind="estimate")
 
 
+def _franz_parisi(question: Question) -> Capacity:
+    return Capacity(
+        existence_load(question.kept_fraction, question.learner), QUADRATURE_ERROR, kind="estimate"
+    )
+
+
 def _unchanged(question: Question, mask: str) -> Capacity:
     if question.size and (question.tolerance or question.learner == "gibbs"):
         raise ValueError("with a size, unchanged weights have a theory only for max-margin and no tolerance")
@@ -165,4 +172,5 @@ PROTOCOLS: dict[str, tuple[Callable[[Question], Capacity], tuple[str, ...]]] = {
     "magnitude": (lambda question: _unchanged(question, "magnitude"), _UNCHANGED),
     "random": (lambda question: _unchanged(question, "random"), _UNCHANGED),
     "best-mask": (_best_mask, ()),
+    "franz-parisi": (_franz_parisi, ("the gibbs learner",)),
 }

@@ -49,3 +49,12 @@ def logistic(x: float) -> float:
 def logit(fraction: float) -> float:
     """The inverse of `logistic`."""
     return math.log(fraction / (1 - fraction))
+
+
+def newton(residuals: Callable[..., list[float]], start: list[float]) -> list[float] | None:
+    """A root of several equations near `start`, or None if Powell's method finds none."""
+    from scipy.optimize import root
+
+    options = {"xtol": 1e-9, "factor": 0.5, "eps": 1e-10, "maxfev": 60}
+    result = root(lambda x: residuals(*x), start, options=options)
+    return list(map(float, result.x)) if max(abs(result.fun)) < 1e-9 else None

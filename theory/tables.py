@@ -13,6 +13,8 @@ import numpy as np
 from theory.capacities import Capacity, capacity
 from theory.dense import cover, gardner
 from theory.masks import overlap
+from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
+from theory.potential.observables import franz_parisi
 from theory.records import Prediction
 from theory.retraining import fewest_weights, retrained
 from theory.unchanged import independent_rate, pruned_error, pruned_success
@@ -143,6 +145,21 @@ QUANTITIES = {
     ),
     "fewest-weights": Quantity(
         "Smallest kept fraction that retraining can rescue", fewest_weights, ("alpha",)
+    ),
+    "franz-parisi": Quantity(
+        "Franz-Parisi entropy and order parameters at one of p, phi or x",
+        franz_parisi,
+        ("alpha",),
+        {"p": None, "phi": None, "x": None, **_GIBBS},
+    ),
+    "franz-parisi-edge": Quantity(
+        "Overlaps above which solutions exist and are stable", franz_parisi_edge, ("alpha",), _GIBBS
+    ),
+    "franz-parisi-load": Quantity(
+        "Loads up to which solutions exist and are stable at the pruned overlap",
+        franz_parisi_load,
+        ("phi",),
+        _GIBBS,
     ),
     "independent-rate": Quantity(
         "Franz-Parisi rate if patterns failed independently", independent_rate, ("alpha", "p"), _GIBBS

@@ -54,7 +54,7 @@ def sobol_normals(dimension: int, replica: int) -> Array:
 
 
 def dense(load: float, normals: Array, final_fraction: float) -> Population:
-    """The dense max-margin solution. Its weights are drawn too wide and reweighted, as the large ones survive."""
+    """The dense solution. Its weights are drawn too wide and reweighted, as the large ones survive."""
     margin, t = largest_margin(load), normals[None, :PATTERNS]
     stretch = 1 - ndtri(final_fraction / 2) / 2
     weights = stretch * ndtri(0.5 + ndtr(normals) / 2)
