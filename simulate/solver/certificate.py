@@ -2,77 +2,69 @@
 
 import math
 
-import numba
 import numpy as np
 
 from simulate.solver.compiled import EPSILON, Floats, entry
+from simulate.solver.simd import LANES, absolute, fma, load, spread, total
 from simulate.solver.solution import Solution
 
 ZERO = 1e-13
 """A sum is zero when it is below this fraction of the sum of its terms' magnitudes."""
 GAP = 1e-9
 """How far apart the two bounds on the margin may be, relatively, beyond their rounding errors."""
+ROUNDING = 16 * EPSILON
+"""The rounding error allowed to a sum, relative to the sum of its terms' magnitudes."""
 
 
 def certify(patterns: Floats, weights: Floats | None, multipliers: Floats, method: str) -> Solution | None:
     """The solution that these vectors prove, if any. Without weights, the multipliers are a Gordan vector."""
+    sums, magnitudes = np.zeros(patterns.shape[1]), np.zeros(patterns.shape[1])
+    mass, vanishes = _combine(patterns, multipliers, sums, magnitudes)
+    if not 0.0 < mass < math.inf:
+        return None
     if weights is None:
-        return Solution(False, None, 0.0, multipliers, method) if is_gordan(patterns, multipliers) else None
-    margin = certified_margin(patterns, weights, multipliers)
+        return Solution(False, None, 0.0, multipliers, method) if vanishes else None
+    margin = _margin(patterns, weights, sums, magnitudes, mass)
     return Solution(True, weights, margin, multipliers, method) if margin > 0.0 else None
 
 
 @entry
-def _combine(patterns: Floats, multipliers: Floats) -> tuple[Floats, Floats, float]:
-    """Xᵀa, |X|ᵀa and Σa, which is NaN unless a ≥ 0."""
-    sums, magnitudes, mass = np.zeros(patterns.shape[1]), np.zeros(patterns.shape[1]), 0.0
+def _combine(patterns: Floats, multipliers: Floats, sums: Floats, magnitudes: Floats) -> tuple[float, bool]:
+    """Add up Xᵀa and |X|ᵀa. Returns Σa, or NaN unless a ≥ 0, and whether Xᵀa is zero in every column."""
+    mass, vanishes = 0.0, True
     for i in range(patterns.shape[0]):
         amount = multipliers[i]
         if amount != 0.0:
             mass += amount if amount > 0.0 else np.nan
-            for j in range(patterns.shape[1]):
+            for j in range(sums.size):
                 term = amount * patterns[i, j]
                 sums[j] += term
                 magnitudes[j] += abs(term)
-    return sums, magnitudes, mass
-
-
-@entry
-def is_gordan(patterns: Floats, multipliers: Floats) -> bool:
-    """Whether u ≥ 0, u ≠ 0 and Xᵀu = 0, each column being judged on its own scale."""
-    sums, magnitudes, mass = _combine(patterns, multipliers)
-    valid = 0.0 < mass < np.inf
     for j in range(sums.size):
-        valid &= abs(sums[j]) <= ZERO * magnitudes[j] < np.inf
-    return valid
-
-
-@numba.extending.register_jitable(fastmath={"reassoc", "contract"})
-def _field(patterns: Floats, row: int, weights: Floats) -> tuple[float, float]:
-    """x·w and |x|·|w|."""
-    field, magnitude = 0.0, 0.0
-    for j in range(weights.size):
-        term = patterns[row, j] * weights[j]
-        field += term
-        magnitude += abs(term)
-    return field, magnitude
+        vanishes &= abs(sums[j]) <= ZERO * magnitudes[j] < np.inf
+    return mass, vanishes
 
 
 @entry
-def certified_margin(patterns: Floats, weights: Floats, multipliers: Floats) -> float:
+def _margin(patterns: Floats, weights: Floats, sums: Floats, magnitudes: Floats, mass: float) -> float:
     """min(Xw)/|w| if every field is positive and the upper bound |Xᵀa|/Σa agrees with it, or else 0."""
-    least, least_with_rounding = np.inf, np.inf
+    least, least_with_rounding, whole = np.inf, np.inf, weights.size & -LANES
     for i in range(patterns.shape[0]):
-        field, magnitude = _field(patterns, i, weights)
+        fields = sizes = spread(0.0)
+        for j in range(0, whole, LANES):
+            x, w = load(patterns, (i, j)), load(weights, j)
+            fields, sizes = fma(x, w, fields), fma(absolute(x), absolute(w), sizes)
+        field, magnitude = total(fields), total(sizes)
+        for j in range(whole, weights.size):
+            field += patterns[i, j] * weights[j]
+            magnitude += abs(patterns[i, j] * weights[j])
         if not field > ZERO * magnitude:
             return 0.0
         least = min(least, field)
-        least_with_rounding = min(least_with_rounding, field + 16 * EPSILON * magnitude)
-    sums, magnitudes, mass = _combine(patterns, multipliers)
+        least_with_rounding = min(least_with_rounding, field + ROUNDING * magnitude)
     square, bound = 0.0, 0.0
     for j in range(weights.size):
-        square += weights[j] * weights[j]
-        bound += max(abs(sums[j]) - 16 * EPSILON * magnitudes[j], 0.0) ** 2
+        certain = max(abs(sums[j]) - ROUNDING * magnitudes[j], 0.0) / mass
+        square, bound = square + weights[j] * weights[j], bound + certain * certain
     length = math.sqrt(square)
-    agree = mass < np.inf and math.sqrt(bound) / mass <= (1.0 + GAP) * least_with_rounding / length
-    return least / length if agree else 0.0
+    return least / length if math.sqrt(bound) <= (1.0 + GAP) * least_with_rounding / length else 0.0

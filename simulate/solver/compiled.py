@@ -1,4 +1,8 @@
-"""How the solver's loops are compiled, and the arrays they work on."""
+"""How the solver's loops are compiled, and the arrays they work on.
+
+Compiled code counts no references and so allocates nothing: Python hands it every array. That halves the time
+to compile. numba checks only an entry's own file for changes, so after editing a kernel, delete `__pycache__`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -13,7 +17,12 @@ Indices = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 EPSILON = float(np.finfo(np.float64).eps)
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def entry(function: Function) -> Function:
@@ -25,6 +34,5 @@ def entry(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that only compiled code calls. It counts no references, so it cannot allocate."""
-    options = {"no_cpython_wrapper": True, "_nrt": False, **_OPTIONS}
-    return cast(Function, numba.extending.register_jitable(**options)(function))
+    """Compile a function that only compiled code calls."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))

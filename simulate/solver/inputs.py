@@ -33,11 +33,9 @@ def require_finite(patterns: Floats) -> None:
         )
 
 
-def as_hint(start: ArrayLike, count: int) -> Floats:
-    """The entries of a certificate, cut or padded with zeros to `count` rows."""
-    given = np.asarray(start, np.float64)
-    if given.ndim != 1:
-        raise ValueError(f"start must be a 1-D certificate, got shape {given.shape}")
-    hint = np.zeros(count)
-    hint[: given.size] = given[:count]
+def as_start(start: ArrayLike) -> Floats:
+    """A hint as a float64 vector."""
+    hint = np.asarray(start, np.float64)
+    if hint.ndim != 1:
+        raise ValueError(f"start must be a 1-D certificate, got shape {hint.shape}")
     return hint

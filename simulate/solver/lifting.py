@@ -11,44 +11,55 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulate.solver.compiled import Floats, entry
-from simulate.solver.simd import BYTES, LANES, fma, load, spread, store, times, total
+from simulate.solver.compiled import Floats, Indices, entry, kernel
+from simulate.solver.products import accumulate, square
+from simulate.solver.scratch import scratch
+from simulate.solver.simd import LANES, fma, load, spread, store, times, total
+
+VANISHED = 1e-29
+"""The |ρ|² below which a method stops and offers u as a Gordan vector."""
 
 
 class Lifted(NamedTuple):
-    """Lifted patterns."""
+    """Patterns and their lifted form."""
 
+    patterns: Floats
     rows: Floats  # z, padded with zeros to whole vectors
     scales: Floats  # 1/|(x, c)|
     height: float  # c
     inputs: int  # N, which is also the index of the new coordinate
 
 
-@entry
-def aligned(count: int, width: int) -> Floats:
-    """An uninitialised matrix that starts on a cache line."""
-    memory = np.empty(count * width + LANES)
-    first = -np.int64(memory.ctypes.data) % BYTES // 8
-    return memory[first : first + count * width].reshape(count, width)
+class Point(NamedTuple):
+    """Where a method stopped."""
+
+    amounts: Floats  # u
+    residual: Floats  # ρ
 
 
-@entry
-def lift(patterns: Floats) -> tuple[Floats, Floats, float]:
-    """The rows, scales and height. The height is NaN unless every |x|² is positive and far from overflow."""
+def lift(patterns: Floats) -> Lifted | None:
+    """The lifted problem, valid until this thread lifts another. None unless 1e-100 < |x| < 1e100 for all x."""
     count, inputs = patterns.shape
-    whole = inputs & -LANES
-    rows, scales = aligned(count, whole + LANES), np.empty(count)
-    least = np.inf
+    rows, scales = scratch("rows", count, (inputs & -LANES) + LANES, np.float64), np.empty(count)
+    height = _fill(patterns, rows, scales)
+    return Lifted(patterns, rows, scales, height, inputs) if height else None
+
+
+@entry
+def _fill(patterns: Floats, rows: Floats, scales: Floats) -> float:
+    """Fill the rows and scales. Returns c, the size of a typical entry of the shortest pattern, or 0."""
+    count, inputs = patterns.shape
+    whole, least = inputs & -LANES, np.inf
     for i in range(count):
         sums = spread(0.0)
         for j in range(0, whole, LANES):
             sums = fma(load(patterns, (i, j)), load(patterns, (i, j)), sums)
-        square = total(sums)
+        length = total(sums)
         for j in range(whole, inputs):
-            square += patterns[i, j] * patterns[i, j]
-        if not 1e-200 < square < 1e200:
-            return rows, scales, np.nan
-        scales[i], least = square, min(least, square)
+            length += patterns[i, j] * patterns[i, j]
+        if not 1e-200 < length < 1e200:
+            return 0.0
+        scales[i], least = length, min(least, length)
     height = math.sqrt(least / inputs)
     for i in range(count):
         scale = scales[i] = 1.0 / math.sqrt(scales[i] + height * height)
@@ -58,4 +69,20 @@ def lift(patterns: Floats) -> tuple[Floats, Floats, float]:
         for j in range(whole, inputs):
             rows[i, j] = patterns[i, j] * scale
         rows[i, inputs] = height * scale
-    return rows, scales, height
+    return height
+
+
+@kernel
+def residual_of(
+    rows: Floats, inputs: int, chosen: Indices, count: int, amounts: Floats, rescale: bool, out: Floats
+) -> float:
+    """Put in `out` the residual of u, given on the chosen rows, or of its best multiple. Returns the multiple."""
+    for j in range(0, out.size, LANES):
+        store(out, j, spread(0.0))
+    accumulate(rows, chosen, count, amounts, out)
+    length = square(out, out.size)
+    multiple: float = out[inputs] / length if rescale and length > 0.0 else 1.0
+    for j in range(0, out.size, LANES):
+        store(out, j, times(load(out, j), spread(multiple)))
+    out[inputs] -= 1.0
+    return multiple

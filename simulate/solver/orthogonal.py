@@ -6,25 +6,30 @@ rows. Small coordinates then keep their relative accuracy beside large ones.
 """
 
 import numpy as np
-from scipy.linalg import qr_delete, qr_insert, solve_triangular
+from scipy.linalg import qr, qr_delete, qr_insert, solve_triangular
 
 from simulate.solver.compiled import EPSILON, Floats
-from simulate.solver.lifting import Lifted
+from simulate.solver.lifting import Lifted, Point
+
+NOISE = 8 * EPSILON
 
 
 class _Basis:
     """The active rows and their factorisation. `axis` is the lifted coordinate."""
 
-    def __init__(self, rows: Floats, axis: int) -> None:
-        self.rows, self.axis = rows, axis
-        self.active: list[int] = []
-        self.q, self.r = np.eye(rows.shape[1], order="F"), np.zeros((rows.shape[1], 0), order="F")
+    def __init__(self, rows: Floats, axis: int, active: list[int]) -> None:
+        self.rows, self.axis, self.active = rows, axis, active
+        self.q, self.r = qr(rows[active].T, check_finite=False)
 
-    def add(self, row: int) -> None:
-        self.q, self.r = qr_insert(
-            self.q, self.r, self.rows[row], len(self.active), "col", check_finite=False
-        )
+    def add(self, row: int) -> bool:
+        """Append a row, unless it depends on the active ones."""
+        last, vector = len(self.active), self.rows[row]
+        q, r = qr_insert(self.q, self.r, vector, last, "col", check_finite=False)
+        if abs(r[last, last]) <= NOISE * (np.abs(vector) @ np.abs(q[:, last])):
+            return False
+        self.q, self.r = q, r
         self.active.append(row)
+        return True
 
     def drop(self, position: int) -> None:
         self.q, self.r = qr_delete(self.q, self.r, position, 1, "col", overwrite_qr=True, check_finite=False)
@@ -65,31 +70,27 @@ def _descend(basis: _Basis, amounts: Floats) -> Floats:
     return amounts
 
 
-def orthogonal(problem: Lifted) -> tuple[Floats, Floats, bool]:
-    """Returns u, ρ and whether ρ is nonzero."""
+def orthogonal(problem: Lifted, start: Floats) -> Point:
+    """Pivot from u = `start`, whose positive entries must be on independent rows."""
     rows = problem.rows[:, : problem.inputs + 1]
     order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
     rows, restore = rows[:, order], np.argsort(order)
-    basis, magnitudes = _Basis(rows, int(restore[-1])), np.abs(rows)
-    amounts, residual, refused = np.zeros(0), basis.residual(), np.zeros(len(rows), bool)
-    for _ in range(30 * min(rows.shape) + 100):
+    basis, magnitudes = _Basis(rows, int(restore[-1]), np.flatnonzero(start).tolist()), np.abs(rows)
+    amounts, refused = _descend(basis, start[basis.active]), np.zeros(len(rows), bool)
+    for _ in range(10 * min(rows.shape) + 100):
+        residual = basis.residual()
         fields = rows @ residual
-        violated = (fields < -8 * EPSILON * (magnitudes @ np.abs(residual))) & ~refused
+        violated = (fields < -NOISE * (magnitudes @ np.abs(residual))) & ~refused
         violated[basis.active] = False
         if not violated.any():
             break
         row = int(np.where(violated, fields, 0.0).argmin())
-        basis.add(row)
-        last = len(basis.active) - 1
-        if abs(basis.r[last, last]) <= 8 * EPSILON * (magnitudes[row] @ np.abs(basis.q[:, last])):
-            basis.drop(last)
-        else:
+        if basis.add(row):
             amounts = _descend(basis, np.append(amounts, 0.0))
         if row in basis.active:
             refused[:] = False
         else:
             refused[row] = True
-        residual = basis.residual()
     result = np.zeros(len(rows))
     result[basis.active] = amounts
-    return result, residual[restore], bool(residual[basis.axis] < 0.0)
+    return Point(result, basis.residual()[restore])

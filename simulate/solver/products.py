@@ -5,10 +5,10 @@ from simulate.solver.simd import LANES, fma, load, spread, store, total
 
 
 @kernel
-def square(vector: Floats) -> float:
-    """|vector|²."""
+def square(vector: Floats, size: int) -> float:
+    """|vector[:size]|², where zeros fill the last whole vector."""
     sums = spread(0.0)
-    for j in range(0, vector.size, LANES):
+    for j in range(0, size, LANES):
         sums = fma(load(vector, j), load(vector, j), sums)
     result: float = total(sums)
     return result

@@ -95,6 +95,18 @@ def times(_: Any, left: Any, right: Any) -> Any:
 
 
 @_intrinsic
+def absolute(_: Any, vector: Any) -> Any:
+    """``absolute(vector)``: the magnitude of each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind, name = arguments[0].type, f"llvm.fabs.v{vector.lanes}f{vector.dtype.bitwidth}"
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
+        return builder.call(function, arguments)
+
+    return vector(vector), generate
+
+
+@_intrinsic
 def fma(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """``fma(left, right, addend)``: left × right + addend, lane by lane."""
 

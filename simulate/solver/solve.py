@@ -5,57 +5,62 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simulate.solver.active_set import active_set
-from simulate.solver.certificate import certify
 from simulate.solver.compiled import Floats
-from simulate.solver.inputs import as_hint, as_patterns, require_finite
-from simulate.solver.lifting import Lifted, lift
+from simulate.solver.conclusion import as_inseparable
+from simulate.solver.fallbacks import solve_carefully
+from simulate.solver.fast import solve_fast
+from simulate.solver.inputs import as_patterns, as_start, require_finite
+from simulate.solver.lifting import lift
 from simulate.solver.solution import Solution
 
-UNDECIDED = Solution(None, None, math.nan, None, "undecided")
+DELICATE = 1e-5  # a margin, relative to the entries, below which rounding shows in the weights
+
+_UNDECIDED = Solution(None, None, math.nan, None, "undecided")
 
 
 def max_margin(patterns: ArrayLike, start: ArrayLike | None = None) -> Solution:
-    """Find the max-margin perceptron of some patterns, or prove that none separates them."""
-    matrix = as_patterns(patterns)
-    hint = None if start is None else as_hint(start, len(matrix))
-    problem = Lifted(*lift(matrix), matrix.shape[1])
-    if math.isnan(problem.height):
-        require_finite(matrix)
-        zero = ~matrix.any(axis=1)
-        return certify(matrix, None, zero / max(zero.sum(), 1), "zero-row") or UNDECIDED
-    return (
-        (hint is not None and _pivot(matrix, problem, hint / problem.scales))
-        or _pivot(matrix, problem, np.zeros(0))
-        or _careful(matrix, problem)
-        or UNDECIDED
-    )
+    """Find the max-margin perceptron of some patterns, or prove that no perceptron separates them.
+
+    Parameters
+    ----------
+    patterns : array_like of shape (P, N)
+        One pattern per row, multiplied by its label. Never modified.
+    start : array_like, optional
+        The certificate of a related problem: a longer or shorter prefix of the same rows, or the same rows
+        with other columns. A hint of any length, which can save time and does not change the answer.
+
+    Returns
+    -------
+    Solution
+        The verdict, with a certificate that has been checked in float64.
+
+    Raises
+    ------
+    ValueError
+        If the patterns are not a non-empty, finite, real matrix, or a nonzero pattern has a length outside
+        1e-100 to 1e100.
+
+    Examples
+    --------
+    >>> max_margin([[2.0, 0.0], [0.0, 2.0]]).weights.round(12)
+    array([0.5, 0.5])
+    >>> max_margin([[1.0, 2.0], [-1.0, -2.0]]).separable
+    False
+    """
+    matrix, hint = as_patterns(patterns), None if start is None else as_start(start)
+    problem = lift(matrix)
+    if problem is None:
+        return _with_zero_row(matrix)
+    solution, reached = solve_fast(problem, hint)
+    if hint is not None and (solution is None or 0.0 < solution.margin < DELICATE * problem.height):
+        solution, reached = solve_fast(problem)  # so that the hint leaves no trace
+    return solution or solve_carefully(problem, reached) or _UNDECIDED
 
 
-def _conclude(matrix, problem, amounts, residual, separable, method):
-    multipliers = amounts * problem.scales
-    level = -problem.height * residual[problem.inputs]
-    if separable and level > 0.0:
-        found = certify(matrix, residual[: problem.inputs] / level, multipliers / level, method)
-        if found:
-            return found
-    mass = multipliers.sum()
-    if not mass > 0:
-        return None
-    found = certify(matrix, None, multipliers / mass, method)
-    if found:
-        return found
-    multipliers[amounts < 1e-13 * amounts.max()] = 0.0
-    return certify(matrix, None, multipliers / multipliers.sum(), method)
-
-
-def _pivot(matrix, problem, guess):
-    support = np.argsort(-guess)[: np.count_nonzero(guess > 0)]
-    return _conclude(matrix, problem, *active_set(problem.rows, problem.inputs, guess, support), "active-set")
-
-
-def _careful(matrix, problem):
-    from simulate.solver.orthogonal import orthogonal
-
-    with np.errstate(all="ignore"):
-        return _conclude(matrix, problem, *orthogonal(problem), "orthogonal")
+def _with_zero_row(patterns: Floats) -> Solution:
+    """Patterns that cannot be lifted: a zero row is its own proof, and anything else is bad input."""
+    require_finite(patterns)
+    zero = ~patterns.any(axis=1)
+    if not zero.any():
+        raise ValueError("each pattern must have a length between 1e-100 and 1e100: rescale the patterns")
+    return as_inseparable(patterns, np.eye(1, zero.size, int(zero.argmax()))[0], "zero-row") or _UNDECIDED

@@ -1,0 +1,31 @@
+"""The path that nearly every solve takes: sweeps where they pay, then pivots unless the sweeps converge."""
+
+import math
+
+from simulate.solver.active_set import active_set
+from simulate.solver.compiled import Floats
+from simulate.solver.conclusion import as_inseparable, as_separable
+from simulate.solver.lifting import VANISHED, Lifted, Point
+from simulate.solver.solution import Solution
+from simulate.solver.sweeps import sweeps
+
+SWEEPS_FROM = 56  # with fewer inputs or patterns, pivots from zero are faster than any guess
+TALL = 10  # as they are with more than this many patterns per input
+
+
+def solve_fast(problem: Lifted, start: Floats | None = None) -> tuple[Solution | None, Point]:
+    """A certified solution if this path finds one, and the point where it stopped."""
+    count, inputs = problem.patterns.shape
+    if min(count, inputs) < SWEEPS_FROM or count > TALL * inputs:
+        point = active_set(problem)
+    else:
+        point, converged = sweeps(problem, start)
+        if converged and (solution := _conclude(problem, point, "sweeps")):
+            return solution, point
+        point = active_set(problem, point.amounts if math.isfinite(point.residual[inputs]) else None)
+    return _conclude(problem, point, "active-set"), point
+
+
+def _conclude(problem: Lifted, point: Point, method: str) -> Solution | None:
+    solution = as_separable(problem, point, method) if point.residual.dot(point.residual) > VANISHED else None
+    return solution or as_inseparable(problem.patterns, point.amounts * problem.scales, method)
