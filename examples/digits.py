@@ -1,7 +1,7 @@
 """How few pixels tell a handwritten 3 from an 8?
 
-The data are scikit-learn's bundled copy of "Optical Recognition of Handwritten Digits", by E. Alpaydin and
-C. Kaynak, from the UCI Machine Learning Repository.
+The data are scikit-learn's bundled copy of "Optical Recognition of Handwritten Digits", by E. Alpaydin,
+from the UCI Machine Learning Repository.
 """
 
 import numpy as np

@@ -3,6 +3,11 @@
 import math
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from simulate.pruning import Floats
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"})
 TRUTH = {"true": 1.0, "false": 0.0}
@@ -32,8 +37,18 @@ def is_word(cell: str) -> bool:
     return not is_missing(cell) and all(math.isnan(number(cell, mark)) for mark in NUMBER)
 
 
+def numbers(cells: Sequence[str], mark: str) -> Floats:
+    """`number` of each cell, much faster when all are plain."""
+    text = "\t".join(cells)
+    if "_" not in text and GROUPS[mark][0] not in text:  # `float` would read 1_2 as 12
+        with suppress(ValueError):
+            return np.array([float(cell.replace(mark, ".")) for cell in cells])
+    return np.array([number(cell, mark) for cell in cells])
+
+
 def decimal_mark(cells: Collection[str], separator: str) -> str | None:
     """The mark of the first cell that can be read only one way, or None if 1,234 could be read two ways."""
+    cells = [cell for cell in cells if "." in cell or "," in cell]
     for cell in cells:
         marks = [mark for mark in NUMBER if NUMBER[mark].fullmatch(cell)]
         if len(marks) == 1:

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from simulate.pruning import Floats
-from simulate.userdata.cells import NUMBER, decimal_mark, is_missing, is_word, label_values, number
+from simulate.userdata.cells import NUMBER, decimal_mark, is_missing, is_word, label_values, numbers
 from simulate.userdata.dataset import (
     Column,
     Dataset,
@@ -96,7 +96,7 @@ def _inputs(
     if mark is None:
         index = next(i for i, cell in enumerate(cells) if {",", "."} & set(cell) and not is_word(cell))
         raise fault(index, f"{cells[index]!r} may hold decimals or thousands; give the mark with --decimal")
-    values = np.fromiter((number(cell, mark) for cell in cells), float, len(cells))
+    values = numbers(cells, mark)
     if not np.isfinite(values).all():
         index = int(np.isfinite(values).argmin())
         column = cells[index % len(names) :: len(names)]

@@ -76,9 +76,11 @@ def _verdict(path: PruningPath, bias: bool) -> str:
     if path.separable:
         return "The patterns are separable."
     state = (
-        "The solver could not decide whether the patterns are" if path.separable is None else "They are not"
+        "The solver could not decide whether the patterns are"
+        if path.separable is None
+        else "The patterns are not"
     )
-    return f"{state} separable{'' if bias else ' without --bias'}, so the weights are soft-margin fits."
+    return f"{state} separable, so the weights are soft-margin fits." + ("" if bias else " --bias may help.")
 
 
 def _print(path: PruningPath, format: Format) -> None:

@@ -66,6 +66,7 @@ REFUSED = {
     "line 3, column 'a': the value is missing": CLEAN.replace("0.25", ""),
     "line 1, column 1: the value is missing": BODY.replace("1.5,-2", "NA,NA"),
     "line 1, column 2: 'oops' is not": BODY.replace("-2", "oops"),
+    "'2024_01' is not": CLEAN.replace("1200.5", "2024_01"),
     "line 3, column 'b': 'inf' is not": CLEAN.replace("1200.5", "inf"),
     "line 2, column 'name': 'p' is not a number.*--ignore": prefixed(["name", *"pqrs"]),
     "line 6, column 'label': 'maybe' is a third class": CLEAN + "1,2,maybe\n",
