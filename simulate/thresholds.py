@@ -79,7 +79,7 @@ def fewest_weights(patterns: ArrayLike, order: ArrayLike | None = None) -> int |
         If a subset that the search needs has no certified verdict.
     """
     matrix = as_patterns(patterns)
-    inputs = matrix.shape[1]
+    inputs: int = matrix.shape[1]
     columns = None if order is None else _as_permutation(order, inputs)
     dense, start = _decide(matrix, None)
     if dense.weights is None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulate.solver.compiled import EPSILON, Floats, Indices, entry, kernel
+from simulate.solver.compiled import EPSILON, Floats, Indices, entry, integer, kernel
 from simulate.solver.factorisation import factorise
 from simulate.solver.lifting import VANISHED, Lifted, Point, residual_of
 from simulate.solver.pricing import ACTIVE, FREE, REFUSED, most_violated, shortlist
@@ -68,7 +68,7 @@ def _pivot(
         rows, factor, factor[-1], active, status, factor[-2], residual, factor[-3], factor[-4], factor[-5]
     )
     size = _begin(state, inputs, support, triangle, result)
-    heights, count, worst, refined_at, refinements = rows[:, inputs], np.int64(0), 0.0, np.inf, 0
+    heights, count, worst, refined_at, refinements = rows[:, inputs], integer(0), 0.0, np.inf, 0
     for _ in range(30 * factor.shape[0]):
         length = square(residual, residual.size)
         noise, fresh, best = 2 * EPSILON * math.sqrt(length), length > STALE * refined_at, -1

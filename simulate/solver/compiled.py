@@ -1,7 +1,7 @@
 """How the solver's loops are compiled, and the arrays they work on.
 
-Compiled code counts no references and so allocates nothing: Python hands it every array. That halves the time
-to compile. numba checks only an entry's own file for changes, so after editing a kernel, delete `__pycache__`.
+Compiled code counts no references and so allocates nothing: Python hands it every array. numba checks only an
+entry's own file for changes, so after editing a kernel, delete `__pycache__`.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+integer = cast(Callable[[int], int], np.int64)  # a bare literal would have its callees compiled twice
 
 EPSILON = float(np.finfo(np.float64).eps)
 _OPTIONS: dict[str, Any] = {
@@ -35,4 +37,5 @@ def entry(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    options: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS}
+    return cast(Function, numba.njit(**options)(function))

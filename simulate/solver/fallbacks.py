@@ -52,7 +52,7 @@ def _orthogonal(problem: Lifted, start: Floats) -> Solution | None:
 
 
 def _trimmed(patterns: Floats, point: Point, scales: Floats, method: str) -> Solution | None:
-    """Try u as a Gordan vector, then without the entries that are only rounding, which sparse patterns expose."""
+    """Try u as a Gordan vector, then without its rounding-level entries, which sparse patterns expose."""
     multipliers, kept = point.amounts * scales, point.amounts > ZERO * point.amounts.max()
     return as_inseparable(patterns, multipliers, method) or as_inseparable(
         patterns, kept * multipliers, method

@@ -1,9 +1,9 @@
 """The form of the problem that every method solves.
 
-Append a constant c to each pattern and scale the result to unit length, z = (x, c)/|(x, c)|. Let e be the unit
-vector along the new coordinate, and minimise |ρ| over u ≥ 0, where ρ = Zᵀu − e is the *residual*. If the least
-residual is zero then u, unscaled, is a Gordan vector. Otherwise ρ = (v, −t), and w = v/(ct) is the max-margin
-solution. Unlike the usual dual, this problem stays bounded and well conditioned as the margin goes to zero.
+Append a constant c to each pattern and scale the result to unit length, z = (x, c)/|(x, c)|. Let e be the
+unit vector along the new coordinate, and minimise |ρ| over u ≥ 0, where ρ = Zᵀu − e is the *residual*. If the
+least residual is zero then u, unscaled, is a Gordan vector. Otherwise ρ = (v, −t), and w = v/(ct) is the
+max-margin solution. Unlike the usual dual, this stays bounded and well conditioned as the margin vanishes.
 """
 
 import math
@@ -38,7 +38,7 @@ class Point(NamedTuple):
 
 
 def lift(patterns: Floats) -> Lifted | None:
-    """The lifted problem, valid until this thread lifts another. None unless 1e-100 < |x| < 1e100 for all x."""
+    """The lifted problem, valid until this thread lifts another. None unless every 1e-100 < |x| < 1e100."""
     count, inputs = patterns.shape
     rows, scales = scratch("rows", count, (inputs & -LANES) + LANES, np.float64), np.empty(count)
     height = _fill(patterns, rows, scales)
@@ -76,7 +76,7 @@ def _fill(patterns: Floats, rows: Floats, scales: Floats) -> float:
 def residual_of(
     rows: Floats, inputs: int, chosen: Indices, count: int, amounts: Floats, rescale: bool, out: Floats
 ) -> float:
-    """Put in `out` the residual of u, given on the chosen rows, or of its best multiple. Returns the multiple."""
+    """Put in `out` the residual of u on the chosen rows, or of its best multiple. Returns the multiple."""
     for j in range(0, out.size, LANES):
         store(out, j, spread(0.0))
     accumulate(rows, chosen, count, amounts, out)

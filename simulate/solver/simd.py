@@ -1,10 +1,11 @@
 """A 64-byte vector for compiled code: 8 doubles or 16 singles.
 
 The loops of the solver are too short for the compiler's own vectoriser, whose set-up and remainders would
-cost more than the work. LLVM maps these vectors onto whatever registers the processor has. Nothing here checks
-bounds: rows are padded to a whole number of vectors.
+cost more than the work. LLVM maps these vectors onto whatever registers the processor has. Nothing here
+checks bounds: rows are padded to a whole number of vectors.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -15,7 +16,7 @@ BYTES = 64
 LANES = BYTES // 8
 SINGLE_LANES = BYTES // 4
 
-_intrinsic: Any = extending.intrinsic
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 _INDEX = ir.IntType(32)
 
 
@@ -32,7 +33,7 @@ class Vector(types.Type):
 class _VectorModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))  # type: ignore[no-untyped-call]
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,8 +1,8 @@
 """The first-order method: Gauss-Seidel sweeps over the rows of the lifted problem, with Nesterov momentum.
 
-A sweep sets each u_i in turn to its best value, u_i ← max(u_i − z_i·ρ, 0). Sweeps run in stages. A stage takes
-the residual and the fields in float64, lists the rows that may matter, and follows only the *change* of the
-residual in float32, so it has the accuracy of float64 at the cost of float32.
+A sweep sets each u_i in turn to its best value, u_i ← max(u_i − z_i·ρ, 0). Sweeps run in stages. A stage
+takes the residual and the fields in float64, lists the rows that may matter, and follows only the *change* of
+the residual in float32, so it has the accuracy of float64 at the cost of float32.
 
 Far from capacity the sweeps converge by themselves. Near it they find the active set but for a few rows, and
 stop when pivots would be cheaper.
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simulate.solver.compiled import Floats, Indices, Singles, entry, kernel
+from simulate.solver.compiled import Floats, Indices, Singles, entry, integer, kernel
 from simulate.solver.lifting import VANISHED, Lifted, Point, residual_of
 from simulate.solver.products import project, square
 from simulate.solver.scratch import scratch
@@ -76,7 +76,7 @@ def _iterate(
 ) -> bool:
     stage, velocity = _Stage(listed, work[0], work[1], work[2]), work[3]
     _narrow(rows, singles)
-    done = age = length = flips = np.int64(0)
+    done = age = length = flips = integer(0)
     moved = moved_before = norm_before = np.inf
     while True:
         size = _measure(rows, inputs, amounts, residual, stage, done == 0)
@@ -118,7 +118,7 @@ def _measure(
     rows: Floats, inputs: int, amounts: Floats, residual: Floats, stage: _Stage, rescale: bool
 ) -> int:
     """Compute ρ from u, after scaling u to its best multiple if asked. Returns the size of the support."""
-    size = np.int64(0)
+    size = integer(0)
     for i in range(amounts.size):
         stage.listed[size], stage.amounts[size] = i, amounts[i]
         size += amounts[i] > 0.0
