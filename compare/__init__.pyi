@@ -1,0 +1,11 @@
+from .agreement import assess as assess
+from .capacity_table import capacities as capacities
+from .figures.catalogue import figure_data as figure_data
+from .figures.catalogue import plot as plot
+from .figures.catalogue import save_figures as save_figures
+from .figures.drawing import draw as draw
+from .figures.drawing import redraw as redraw
+from .intervals import wilson_interval as wilson_interval
+from .paired import paired_test as paired_test
+from .pointwise import estimates as estimates
+from .rate_table import rates as rates

@@ -1,0 +1,81 @@
+"""The tables of one run, each computed once."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from compare.capacity_table import capacities
+from compare.paired import paired_test
+from compare.pointwise import estimates
+from compare.rate_table import rates
+from simulate.store.folder import Run, open_run
+
+ENSEMBLE_NAMES = {"gaussian": "Gaussian", "binary": "±1"}
+
+
+class Analysis:
+    def __init__(self, run: str | Path | Run, phi: float = 0.5) -> None:
+        if not 0 < phi <= 1:
+            raise ValueError(f"phi must be in (0, 1], not {phi:g}")
+        self.run, self.phi = open_run(run), phi
+
+    @property
+    def name(self) -> str:
+        model = self.run.model
+        return f"{model.learner}, {ENSEMBLE_NAMES.get(model.patterns, model.patterns)}"
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return estimates(self.run)
+
+    @cached_property
+    def capacities(self) -> pd.DataFrame:
+        return capacities(self.run)
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        return rates(self.run)
+
+    @cached_property
+    def paired(self) -> pd.DataFrame:
+        return paired_test(self.run)
+
+    def measured(self, protocol: str, observable: str) -> pd.DataFrame:
+        table = self.estimates
+        return table[
+            (table["protocol"] == protocol) & (table["observable"] == observable) & (table["trials"] > 0)
+        ]
+
+    def best_capacities(self) -> pd.DataFrame:
+        """For each protocol and φ, the limit if there is one, or else the 50% load at the largest size."""
+        found = self.capacities.dropna(subset="capacity")
+        return found.drop_duplicates(["protocol", "phi", "rounds"], keep="last")
+
+
+def nearest(table: pd.DataFrame, column: str, value: float) -> pd.DataFrame:
+    """The rows whose value in the column is the one nearest to ``value``."""
+    if table.empty:
+        return table
+    return table[table[column] == table[column].iloc[int(np.abs(table[column] - value).argmin())]]
+
+
+def largest(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the largest size."""
+    return table[table["n"] == table["n"].max()]
+
+
+def size_name(size: float) -> str:
+    return "N → ∞" if np.isinf(size) else f"N = {size:.0f}"
+
+
+def protocol_name(protocol: object, rounds: object = None) -> str:
+    if protocol == "iterative":
+        return f"magnitude, {rounds} rounds"
+    name = str(protocol)
+    return (
+        f"{name}, unchanged"
+        if name in ("magnitude", "random", "rule")
+        else name.replace("-retrain", ", retrained")
+    )

@@ -1,0 +1,127 @@
+"""Figures of observables against the load."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from compare.analysis import Analysis, largest, nearest, protocol_name, size_name
+from compare.figures.panel import GREY, Panel
+from compare.figures.style import literal
+from compare.predictions import Where, predict
+
+LOAD_LABEL = "load α = P/N"
+CURVE_POINTS = 60
+MOSTLY = 0.9  # a mean is drawn only where this share of the trials has one; beyond, it is a selected sample
+
+
+def success(analysis: Analysis) -> Iterator[Panel]:
+    """Success probability for each size, around each protocol's transition."""
+    table = analysis.estimates.query(
+        "observable == 'success' and trials > 0 and protocol != 'random-direction'"
+    )
+    sizes = sorted(set(table["n"]))
+    for _, protocol in table.groupby(["protocol", "rounds"], dropna=False, sort=False):
+        rows = nearest(protocol, "phi", analysis.phi)
+        name, rounds, phi = rows.iloc[0][["protocol", "rounds", "phi"]]
+        panel = Panel(f"{protocol_name(name, rounds)}, φ = {phi:g}", LOAD_LABEL, "success probability")
+        falling = rows.loc[rows["estimate"].between(0.01, 0.99), "alpha"]
+        if falling.nunique() > 2:
+            margin = 0.2 * (falling.max() - falling.min())
+            rows = rows[rows["alpha"].between(falling.min() - margin, falling.max() + margin)]
+        for _, size in rows.groupby("n"):
+            overlay(panel, analysis, size_name(size["n"].iloc[0]), sizes.index(size["n"].iloc[0]), size)
+        if rows["theory"].isna().all():
+            limits = analysis.capacities.query("protocol == @name and phi == @phi").dropna(subset="theory")
+            for limit in (
+                limits[limits["rounds"].fillna(0) == rows["rounds"].fillna(0).iloc[0]].tail(1).itertuples()
+            ):
+                panel.curve("", GREY, np.full(2, limit.theory), [0, 1], str(limit.kind))
+        yield panel
+
+
+def error_and_margin(analysis: Analysis) -> Iterator[Panel]:
+    """What pruning costs: errors if the weights stay, and margin if they are retrained."""
+    fractions = sorted(set(analysis.estimates["phi"]))
+    for protocols, observable, label in (
+        (["magnitude", "rule"], "error", "error fraction"),
+        (["magnitude-retrain", "rule-retrain"], "margin", "margin κ"),
+    ):
+        for protocol in protocols:
+            rows = widest(mostly_measured(analysis, protocol, observable))
+            panel = Panel(f"{protocol_name(protocol)}, {size_name(rows['n'].max())}", LOAD_LABEL, label)
+            for _, curve in rows[rows["alpha"] >= rows["alpha"].max() / 10].groupby("phi"):
+                phi = curve["phi"].iloc[0]
+                overlay(panel, analysis, f"φ = {phi:g}", fractions.index(phi), curve)
+            yield panel
+
+
+def learners(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+    """Several models side by side: errors at one φ, and retrained capacities."""
+    pruned = [
+        (analysis, rows)
+        for analysis in analyses
+        if len(rows := mostly_measured(analysis, "magnitude", "error"))
+    ]
+    if len(pruned) < 2:
+        return
+    errors = Panel("magnitude, unchanged", LOAD_LABEL, "error fraction", legend="below")
+    capacity = Panel(
+        "magnitude, retrained", "fraction of weights kept, φ", "load α of 50% success", legend="below"
+    )
+    size = min(rows["n"].max() for _, rows in pruned)
+    for colour, (analysis, rows) in enumerate(pruned):
+        rows = nearest(nearest(rows, "phi", analysis.phi), "n", size)
+        errors.title = f"magnitude, unchanged, φ = {rows['phi'].iloc[0]:g}"
+        overlay(errors, analysis, f"{literal(analysis.name)}, {size_name(rows['n'].iloc[0])}", colour, rows)
+        found = analysis.capacities.query("protocol == 'magnitude-retrain'").dropna(subset="capacity")
+        if len(found := nearest(found, "n", size)):
+            name = f"{literal(analysis.name)}, {size_name(found['n'].iloc[0])}"
+            capacity.points(name, colour, found["phi"], found, "capacity", "open")
+    yield from (errors, capacity)
+
+
+def paired(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+    """The pruned vector's errors, less those of a random direction at the same overlap."""
+    panel = Panel(
+        "pruned vector − random direction at its overlap",
+        LOAD_LABEL,
+        "difference in error fraction",
+        legend="below",
+    )
+    tested = [analysis for analysis in analyses if len(analysis.paired)]
+    for colour, analysis in enumerate(tested):
+        rows = largest(nearest(analysis.paired, "phi", analysis.phi))
+        rows = rows[rows["trials"] >= MOSTLY * rows["trials"].max()]
+        name = f"{literal(analysis.name)}, {size_name(rows['n'].iloc[0])}, φ = {rows['phi'].iloc[0]:g}"
+        panel.points(name, colour, rows["alpha"], rows, "difference", "open")
+    if tested:
+        panel.curve("", GREY, [0, 2], [0, 0], "guide")
+    yield panel
+
+
+def mostly_measured(analysis: Analysis, protocol: str, observable: str) -> pd.DataFrame:
+    rows, place = analysis.measured(protocol, observable), ["n", "alpha", "phi", "rounds"]
+    decided = rows[place].merge(analysis.measured(protocol, "success"), on=place)["trials"].to_numpy()
+    return rows[rows["trials"] >= MOSTLY * decided]
+
+
+def widest(rows: pd.DataFrame) -> pd.DataFrame:
+    """The largest size among those with at least half as many grid points as any."""
+    points = rows.groupby("n")["alpha"].transform("size")
+    return largest(rows[2 * points >= points.max()])
+
+
+def overlay(panel: Panel, analysis: Analysis, name: str, colour: int, rows: pd.DataFrame) -> None:
+    """Rows that differ only in load, on their theory curve."""
+    first, model = rows.iloc[0], analysis.run.model
+    size, failed = int(first["n"]), bool(rows["learner_failure"].any())
+    panel.points(name, colour, rows["patterns"] / size, rows)
+    counts = np.unique(np.linspace(rows["patterns"].min(), rows["patterns"].max(), CURVE_POINTS).round())
+    where = Where(model.learner, size, 0.0, first["kept"] / size, rows["rounds"].fillna(0).iloc[0], failed)
+    panel.prediction(
+        name,
+        colour,
+        counts / size,
+        lambda load: predict(model, first["protocol"], first["observable"], where._replace(load=load)),
+    )

@@ -1,0 +1,86 @@
+"""Figures of the Franz-Parisi theory."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+import theory
+from compare.analysis import Analysis, size_name
+from compare.figures.panel import GREY, Panel
+from compare.figures.style import literal
+from compare.predictions import SOLVED
+
+OVERLAP_LABEL = "overlap p with the reference"
+PRUNED_FRACTIONS = (0.1, 0.3, 0.5)
+REFERENCES = {"gibbs": "Gibbs", "max-margin": "max-margin"}
+
+
+def potential(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+    """For each reference, the entropy s(p) and the rate s − ½ ln(1 − p²), with the measured points."""
+    for analysis in analyses:
+        best = analysis.rates.dropna(subset="estimate").drop_duplicates(["alpha", "p"], keep="last")
+        learner = analysis.run.model.learner
+        title = literal(f"reference: {REFERENCES.get(learner, learner)}")
+        entropy = Panel(title, OVERLAP_LABEL, "potential s(p)", legend="below")
+        rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
+        for colour, (_, load) in enumerate(best.groupby("alpha")):
+            alpha = load["alpha"].iloc[0]
+            for _, rows in load.groupby("n"):
+                name = f"α = {alpha:g}, {size_name(rows['n'].iloc[0])}"
+                rate.points(name, colour, rows["p"], rows)
+                slice_entropy = np.log1p(-(rows["p"] ** 2)) / 2
+                shifted = rows.assign(
+                    **{key: rows[key] + slice_entropy for key in ("estimate", "low", "high")}
+                )
+                entropy.points(name, colour, rows["p"], shifted)
+            if load["theory"].notna().any():
+                curve = _solutions(alpha, learner)
+                entropy.curve(name, colour, curve["p"], curve["entropy"], curve["kind"])
+                near = curve[curve["p"] >= best["p"].min() - 0.05]
+                rate.curve(name, colour, near["p"], near["rate"], near["kind"])
+        yield from (entropy, rate)
+
+
+def phase_diagram(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+    """Solutions exist above the edge, and replica symmetry is stable above the stability line."""
+    if not any(analysis.rates["theory"].notna().any() for analysis in analyses):
+        return
+    whole = Panel("solutions exist above the edge", "load α", OVERLAP_LABEL, legend="below")
+    close = Panel("near the dense capacity", "2 − α", OVERLAP_LABEL, "log", "below")
+    for panel, loads in (
+        (whole, 2 - np.linspace(0.04, 1.4, 32) ** 2),
+        (close, 2 - np.geomspace(1e-3, 0.3, 20)),
+    ):
+        x = loads if panel is whole else 2 - loads
+        for index, learner in enumerate(SOLVED):
+            edge = theory.franz_parisi_edge(loads, learner)
+            beyond = np.isfinite(edge.p_stable)
+            panel.curve(
+                f"edge, {REFERENCES[learner]}",
+                index,
+                x,
+                edge.p_min,
+                np.where(beyond, "unstable", "asymptotic"),
+            )
+            panel.curve(
+                f"stability, {REFERENCES[learner]}",
+                index + 2,
+                x[beyond],
+                np.asarray(edge.p_stable)[beyond],
+                "asymptotic",
+            )
+        for index, phi in enumerate(PRUNED_FRACTIONS):
+            overlap = float(theory.overlap(phi).overlap)
+            panel.curve(
+                f"pruned to φ = {phi:g}", (GREY, 4, 6)[index], [x.min(), x.max()], [overlap] * 2, "guide"
+            )
+        yield panel
+
+
+def _solutions(load: float, learner: str) -> pd.DataFrame:
+    edge = float(theory.franz_parisi_edge(load, learner).p_min)
+    overlaps = 0.995 - (0.995 - max(edge + 0.01, 0.01)) * np.linspace(1, 0, 40) ** 1.6
+    solution = theory.franz_parisi(load, overlaps, learner=learner)
+    kind = np.where(solution.stable, "asymptotic", "unstable")
+    return pd.DataFrame({"p": overlaps, "entropy": solution.entropy, "rate": solution.rate, "kind": kind})

@@ -1,0 +1,24 @@
+"""95% intervals."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri, stdtrit
+
+from simulate.pruning import Floats
+
+UPPER_TAIL = 0.975
+Z95 = float(ndtri(UPPER_TAIL))
+
+
+def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """The Wilson interval of a proportion. It contains the estimate even at 0/n and n/n; with n = 0 it is NaN."""
+    count = np.where(np.asarray(trials) > 0, trials, np.nan)
+    share, pull = np.asarray(successes) / count, Z95**2 / count
+    centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return np.clip((centre - half) / (1 + pull), 0, share), np.clip((centre + half) / (1 + pull), share, 1)
+
+
+def mean_interval(mean: ArrayLike, stderr: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
+    """Student's interval of a mean. It is NaN for a single trial."""
+    half = stdtrit(np.asarray(trials, dtype=float) - 1, UPPER_TAIL) * np.asarray(stderr)
+    return np.asarray(mean) - half, np.asarray(mean) + half

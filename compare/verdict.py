@@ -1,0 +1,115 @@
+"""The answer in words, computed from the runs."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+import theory
+from compare.analysis import Analysis, protocol_name, size_name
+
+DENSE_CAPACITY = 2.0
+NEAR = 0.9  # of the dense capacity
+RATE_TOLERANCE = 0.005
+STANDARD_ERRORS = 3
+ORDER = ["iterative", "magnitude-retrain", "random-retrain", "magnitude", "random"]
+
+
+def verdict(analyses: Sequence[Analysis]) -> list[str]:
+    """Paragraphs on the first run's capacities, and on the tests that all the runs make of the theory."""
+    bound = NEAR * DENSE_CAPACITY
+    question = (
+        f"Does capacity stay near α_c = 2 after pruning? Below, it holds if the 95% interval lies above {bound:g} "
+        "and fails if it lies below. Errors are one standard error."
+    )
+    return [
+        question,
+        *_capacities(analyses[0]),
+        *_agreement(analyses),
+        *_potential(analyses),
+        *_paired(analyses),
+    ]
+
+
+def finding(analysis: Analysis) -> pd.DataFrame:
+    """Each protocol's best capacity at each φ, and where it stands."""
+    best = analysis.best_capacities()
+    best = pd.concat([best[best["protocol"] == protocol] for protocol in ORDER])
+    bound = NEAR * DENSE_CAPACITY
+    return best.assign(
+        near_2=np.select([best["low"] > bound, best["high"] < bound], ["holds", "fails"], "borderline")
+    )
+
+
+def _capacities(analysis: Analysis) -> Iterator[str]:
+    for _, rows in finding(analysis).groupby(["protocol", "rounds"], dropna=False, sort=False):
+        protocol, rounds = rows.iloc[0][["protocol", "rounds"]]
+        one_size = rows["n"].nunique() == 1
+        lines = [
+            f"{protocol_name(protocol, rounds).capitalize()}{f', {size_name(rows.n.max())}' if one_size else ''}:"
+        ]
+        for row in rows.to_dict("records"):
+            error = f" ± {row['stderr']:.3f}" if row["stderr"] > 0 else f" ({row['note']})"
+            size = "" if one_size else f" at {size_name(row['n'])}"
+            lines.append(
+                f"- φ = {row['phi']:g}: {row['near_2']}. {row['capacity']:.3f}{error}{size}, "
+                f"{row['capacity'] / DENSE_CAPACITY:.0%} of α_c; theory {row['theory']:.3f}."
+            )
+        if protocol in ("magnitude", "random"):
+            lines.append(
+                "- No error is allowed here, so these values fall slowly with N; the theory's limit is 0."
+            )
+        yield "\n".join(lines)
+
+
+def _agreement(analyses: Sequence[Analysis]) -> Iterator[str]:
+    limits = analyses[0].capacities.query("n == inf").dropna(subset="residual")
+    points = pd.concat([analysis.estimates for analysis in analyses]).dropna(subset="agreement")
+    exact, others = points[points["kind"] == "exact"], points[points["kind"] != "exact"]
+    sentences = [
+        f"Of {len(exact):,} estimates with an exact prediction, {(exact['agreement'] != 'agrees').sum()} disagree.",
+        f"Of {len(others):,} with a limit or an approximation, {(others['agreement'] != 'agrees').sum():,} resolve "
+        "a shift from it at their finite size.",
+    ]
+    if len(limits):
+        residuals = limits["residual"].abs()
+        sentences.insert(
+            0,
+            f"{(residuals <= STANDARD_ERRORS).sum()} of {len(limits)} extrapolated capacities are within "
+            f"{STANDARD_ERRORS} standard errors of theory (the furthest is at {residuals.max():.1f}).",
+        )
+    yield "Theory against simulation: " + " ".join(sentences)
+
+
+def _potential(analyses: Sequence[Analysis]) -> Iterator[str]:
+    phi, load = analyses[0].phi, 1.5
+    exists = float(theory.franz_parisi_load(phi).alpha_exists)
+    rate = float(theory.franz_parisi(load, kept_fraction=phi).rate)
+    text = (
+        f"The Franz-Parisi criterion gives α = {exists:.3f} at φ = {phi:g} (an estimate), because it asks only "
+        "whether some dense solution has the pruned vector's overlap. The pruned vector is one random direction "
+        f"at that overlap, and solutions are an exponentially small share of those: exp({rate:.2f} N) at α = {load:g}."
+    )
+    limits = pd.concat([analysis.rates for analysis in analyses]).query("n == inf").dropna(subset="residual")
+    if len(limits):
+        gaps = (limits["estimate"] - limits["theory"]).abs()
+        close = (gaps <= RATE_TOLERANCE) | (limits["residual"].abs() <= STANDARD_ERRORS)
+        text += (
+            f" {close.sum()} of {len(limits)} measured rates are within {RATE_TOLERANCE:g} or {STANDARD_ERRORS} "
+            f"standard errors of theory (the largest gap is {gaps.max():.4f})."
+        )
+    yield text
+
+
+def _paired(analyses: Sequence[Analysis]) -> Iterator[str]:
+    lines = []
+    for analysis in analyses:
+        if len(pairs := analysis.paired):
+            flagged = pairs.loc[pairs["differs"], "difference"]
+            found = f"differ at {len(flagged)} of {len(pairs)} points"
+            by = f", by {flagged.min():+.3f} to {flagged.max():+.3f}" if len(flagged) else ""
+            lines.append(f"- {analysis.name}: they {found}{by}.")
+    if lines:
+        yield "\n".join(
+            ["Error fractions of the pruned vector and of a random direction at its overlap:", *lines]
+        )

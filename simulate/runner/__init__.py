@@ -1,0 +1,1 @@
+"""Turning a study into stored trials."""

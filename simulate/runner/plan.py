@@ -1,0 +1,61 @@
+"""What is still to be done, in batches."""
+
+import pickle
+import sys
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+
+from simulate.cells import Cell
+from simulate.grid import Grid
+from simulate.runner.batch import Batch, Done
+from simulate.store.coverage import Cells, Coverage
+
+BATCH_SECONDS = 0.2  # long enough to hide the cost of sending it, short enough to lose
+
+
+class Plan:
+    """The missing trials. All sizes advance together, so that a partial run is a smaller whole one."""
+
+    def __init__(self, model: bytes, grids: Sequence[Grid], stored: Coverage, shard: tuple[int, int]) -> None:
+        self._model, self._grids, self._stored, self._shard = model, grids, stored, shard
+        sizes = sorted({size for grid in grids for size in grid.sizes})
+        self._totals = {size: sum(1 for _ in self._missing(size)) for size in sizes}
+        self._lengths = dict.fromkeys(sizes, 1)
+        self.trials = sum(self._totals.values())
+
+    def batches(self) -> Iterator[Batch]:
+        queues = {size: self._missing(size) for size in self._totals}
+        left = {size: total for size, total in self._totals.items() if total}
+        while left:
+            size = max(left, key=lambda size: left[size] / self._totals[size])
+            trials = list(islice(queues[size], self._lengths[size]))
+            yield Batch(self._model, tuple(sys.path), size, trials)
+            left[size] -= len(trials)
+            if not left[size]:
+                del left[size]
+
+    def learn_from(self, done: Done) -> None:
+        """Fit later batches of this size to the time that this one took."""
+        fitting = int(BATCH_SECONDS * done.trials / max(done.seconds, 1e-6))
+        self._lengths[done.size] = max(1, min(fitting, 4 * done.trials))
+
+    def _missing(self, size: int) -> Iterator[tuple[int, bytes]]:
+        grids = [grid for grid in self._grids if size in grid.sizes]
+        share, shares = self._shard
+        first = 0
+        for last in sorted({grid.trials for grid in grids}):
+            wanted = frozenset(
+                point.cell for grid in grids if grid.trials >= last for point in grid.points(size)
+            )
+            missing = lru_cache(maxsize=64)(lambda stored, wanted=wanted: _to_measure(wanted, stored))
+            for index in range(first + (share - first) % shares, last, shares):
+                if cells := missing(self._stored.cells(size, index)):
+                    yield index, cells
+            first = last
+
+
+def _to_measure(wanted: frozenset[Cell], stored: Cells) -> bytes:
+    """Loads go up and kept counts down, which is the order in which solves can stop early."""
+    cells = sorted(wanted - stored, key=lambda cell: (cell.patterns, -cell.kept, cell.protocol, cell.setting))
+    return pickle.dumps(cells) if cells else b""

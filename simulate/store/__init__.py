@@ -1,0 +1,1 @@
+"""Runs on disk. Reading one never executes code that it names."""

@@ -1,0 +1,64 @@
+"""How complete a run is, and what went wrong in it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from simulate.cells import Outcome
+from simulate.store.folder import CELL, Run, open_run
+
+TROUBLE = {
+    Outcome.UNDECIDED: "are undecided, and left out of every estimate",
+    Outcome.RAISED: "raised an error, and are left out of every estimate",
+    Outcome.LEARNER_FAILURE: "are learner failures on separable patterns, counted as failures",
+    Outcome.UNMIXED: "come from Gibbs chains that were too short (raise sweeps)",
+    Outcome.EMPTY: "found no solution at the overlap, and are left out of the mean rate",
+}
+
+
+def status(run: str | Path | Run) -> pd.DataFrame:
+    """The progress of a run, which may still be going, with one row per protocol and size.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``trials`` counts the trials with any result. ``stored`` and ``planned`` count results, one per trial
+        and grid point, and ``complete`` is their ratio. Then comes the count of each troubled outcome, and
+        the first error that was raised.
+    """
+    run = open_run(run)
+    rows, by = run.rows, ["protocol", "n"]
+    table = run.points.drop_duplicates(CELL).groupby(by, sort=False)[["planned"]].sum()
+    groups = rows.groupby(by, observed=True)
+    counts = {"trials": groups["trial"].nunique(), "stored": groups.size()}
+    for outcome in TROUBLE:
+        counts[outcome.name.lower()] = (
+            rows[rows["outcome"] == outcome.label].groupby(by, observed=True).size()
+        )
+    for name, count in counts.items():
+        table[name] = count.reindex(table.index, fill_value=0)
+    table.insert(3, "complete", table["stored"] / table["planned"])
+    raised = rows[rows["outcome"] == Outcome.RAISED.label].drop_duplicates(by).set_index(by)
+    said = [
+        f"trial {trial}: {message}" for trial, message in zip(raised["trial"], raised["message"], strict=True)
+    ]
+    table["first_error"] = pd.Series(said, index=raised.index, dtype=object).reindex(table.index)
+    return table.reset_index()
+
+
+def stored_share(run: Run) -> float:
+    return len(run.rows) / int(run.points.drop_duplicates(CELL)["planned"].sum())
+
+
+def summary(run: str | Path | Run) -> str:
+    """The status in a sentence, and one more for each kind of trouble."""
+    table = status(run)
+    stored, planned = table["stored"].sum(), table["planned"].sum()
+    share = "complete" if stored >= planned else f"incomplete ({1000 * stored // planned / 10:g}%)"
+    lines = [f"The run is {share}: {stored:,} of {planned:,} results are stored."]
+    for outcome, meaning in TROUBLE.items():
+        if count := table[outcome.name.lower()].sum():
+            lines.append(f"Of these, {count:,} {meaning}.")
+    for row in table.dropna(subset="first_error").head(1).itertuples():
+        lines.append(f"The first error: {row.protocol} at N={row.n}, {row.first_error}")
+    return "\n".join(lines)

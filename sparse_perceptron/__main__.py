@@ -1,0 +1,3 @@
+from sparse_perceptron.cli import main
+
+main()

@@ -1,0 +1,81 @@
+"""Commands that read a run, finished or not."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import compare as analyse
+import simulate
+from sparse_perceptron.commands.runs import state_completeness
+from sparse_perceptron.options import Format, FormatOption, RunArgument
+from sparse_perceptron.output import print_table
+
+
+class Table(StrEnum):
+    estimates = "estimates"
+    rates = "rates"
+    paired = "paired"
+
+
+TABLES = {Table.estimates: "estimates", Table.rates: "rates", Table.paired: "paired_test"}
+NEEDED = {
+    Table.rates: "the protocol rare-event",
+    Table.paired: "the protocols magnitude and random-direction",
+}
+
+
+def compare(
+    folder: RunArgument,
+    table: Annotated[Table, typer.Option(case_sensitive=False, help="Which comparison.")] = Table.estimates,
+    format: FormatOption = Format.table,
+) -> None:
+    """Print estimates with 95% intervals, beside the theory."""
+    run = simulate.open_run(folder)
+    frame = getattr(analyse, TABLES[table])(run)
+    if frame.empty and table in NEEDED:
+        raise ValueError(f"{folder} has no results for this table, which needs {NEEDED[table]}")
+    if format is Format.table:
+        frame = frame.drop(
+            columns=[name for name in frame if frame[name].dtype.kind == "i" and not frame[name].any()]
+        )
+    print_table(frame, format)
+    state_completeness(run)
+    if "agreement" in frame and (flagged := (frame["agreement"] == "DISAGREES").sum()):
+        print(f"{flagged} estimates disagree with a prediction that is exact at finite N.", file=sys.stderr)
+
+
+def capacity(
+    folder: RunArgument,
+    tolerance: Annotated[
+        float, typer.Option(help="The error fraction allowed with unchanged weights.")
+    ] = 0.0,
+    format: FormatOption = Format.table,
+) -> None:
+    """Print each protocol's 50% load at each N, and extrapolate it to N → ∞."""
+    run = simulate.open_run(folder)
+    frame = analyse.capacities(run, tolerance)
+    print_table(frame, format)
+    state_completeness(run)
+    for note in frame["note"].dropna().unique():
+        if note.startswith("not extrapolated"):
+            print(f"Some rows are {note}.", file=sys.stderr)
+
+
+def plot(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run, or a folder of figure data.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", show_default="DIR/plots")] = None,
+    phi: Annotated[float, typer.Option(help="Panels that show one φ take the nearest to this.")] = 0.5,
+) -> None:
+    """Draw a run's figures as PNG and PDF with their data as CSV, or redraw figures from that data."""
+    from simulate.store.folder import holds_run
+
+    if not holds_run(folder) and (paths := analyse.redraw(folder, out)):
+        print(*paths, sep="\n")
+        return
+    run = simulate.open_run(folder)
+    for path in analyse.save_figures(run, out or folder / "plots", phi=phi):
+        print(path)
+    state_completeness(run)

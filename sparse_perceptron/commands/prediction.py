@@ -1,0 +1,40 @@
+"""The command that prints predictions."""
+
+from typing import Annotated
+
+import typer
+
+from sparse_perceptron.options import Format, FormatOption, numbers
+from sparse_perceptron.output import print_table
+
+
+def theory(
+    quantity: Annotated[str | None, typer.Argument(help="Leave it out to list the quantities.")] = None,
+    alpha: Annotated[str | None, typer.Option(metavar="A", help="The load P/N.")] = None,
+    phi: Annotated[str | None, typer.Option(metavar="F", help="The fraction of weights kept.")] = None,
+    p: Annotated[str | None, typer.Option("--p", metavar="P", help="The overlap with the reference.")] = None,
+    x: Annotated[str | None, typer.Option("--x", metavar="X", help="The coupling conjugate to p.")] = None,
+    n: Annotated[str | None, typer.Option("--n", metavar="N", help="The number of inputs.")] = None,
+    rounds: Annotated[str | None, typer.Option(metavar="K", help="Rounds of pruning.")] = None,
+    tolerance: Annotated[str | None, typer.Option(metavar="T", help="The error fraction allowed.")] = None,
+    learner: Annotated[str | None, typer.Option(metavar="L", help="max-margin or gibbs.")] = None,
+    protocol: Annotated[str | None, typer.Option(metavar="X", help="Whose capacity.")] = None,
+    mask: Annotated[str | None, typer.Option(metavar="M", help="magnitude or random.")] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Print a prediction. Numeric options take a value, a comma list or start:stop:step."""
+    from theory import QUANTITIES, table
+
+    if quantity is None:
+        for name, entry in QUANTITIES.items():
+            print(f"{name:20}{entry.description}")
+        return
+    numeric = {"alpha": alpha, "phi": phi, "p": p, "x": x, "n": n, "rounds": rounds, "tolerance": tolerance}
+    named = {"learner": learner, "protocol": protocol, "mask": mask}
+    inputs = {
+        **{name: numbers(text, f"--{name}") for name, text in numeric.items() if text is not None},
+        **{
+            name: text.lower().replace(" ", "").split(",") for name, text in named.items() if text is not None
+        },
+    }
+    print_table(table(quantity.lower(), **inputs), format)

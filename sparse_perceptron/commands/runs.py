@@ -1,0 +1,90 @@
+"""Commands that make and manage runs."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import simulate
+from sparse_perceptron.options import Format, FormatOption, JobsOption, RunArgument
+from sparse_perceptron.output import print_table
+
+OutOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder to store the run in.")]
+TrialsOption = Annotated[int | None, typer.Option(help="Replaces the number of trials in the study.")]
+
+
+class Preset(StrEnum):
+    quick = "quick"
+    paper = "paper"
+
+
+def reproduce(
+    preset: Annotated[
+        Preset, typer.Option(case_sensitive=False, help="Two minutes, or an hour.")
+    ] = Preset.quick,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", show_default="results/PRESET")] = None,
+    jobs: JobsOption = None,
+    trials: TrialsOption = None,
+) -> None:
+    """Simulate, predict and overlay: does capacity stay near 2 after pruning?"""
+    from sparse_perceptron import reproduction
+
+    with _resumable():
+        result = reproduction.reproduce(preset.value, out, jobs=jobs, trials=trials)
+    print(result.verdict)
+    print(f"\nReport and figures: {result.report}", file=sys.stderr)
+
+
+def run(
+    study: Annotated[Path, typer.Argument(metavar="STUDY.toml")],
+    out: OutOption,
+    jobs: JobsOption = None,
+    trials: TrialsOption = None,
+    shard: Annotated[
+        str, typer.Option(metavar="I/N", help="Compute only share I of N, counting from 0.")
+    ] = "0/1",
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A dask scheduler to use.")] = None,
+    retry: Annotated[bool, typer.Option("--retry", help="Recompute results that raised.")] = False,
+) -> None:
+    """Run a study. Repeating the command resumes or extends the run."""
+    share = re.fullmatch(r"(\d+)/(\d+)", shard.strip())
+    if share is None:
+        raise ValueError(f"--shard takes I/N, such as 0/4, not {shard!r}")
+    with _resumable():
+        part = int(share[1]), int(share[2])
+        stored = simulate.run(
+            study, out, jobs=jobs, trials=trials, shard=part, scheduler=scheduler, retry=retry
+        )
+    state_completeness(stored)
+
+
+def status(folder: RunArgument, format: FormatOption = Format.table) -> None:
+    """Show how complete a run is, and what went wrong in it."""
+    stored = simulate.open_run(folder)
+    print_table(simulate.status(stored), format)
+    state_completeness(stored)
+
+
+def merge(folders: Annotated[list[Path], typer.Argument(metavar="DIR...")], out: OutOption) -> None:
+    """Unite runs of one model, such as shards."""
+    state_completeness(simulate.merge(folders, out))
+
+
+def state_completeness(stored: "simulate.Run") -> None:
+    from simulate.store.completeness import summary
+
+    print(summary(stored), file=sys.stderr)
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        print("Interrupted. Finished trials are stored; the same command resumes.", file=sys.stderr)
+        raise typer.Exit(130) from None
