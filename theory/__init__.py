@@ -4,10 +4,12 @@ Every function broadcasts over arrays and returns a frozen record whose `kind` s
 finite N, a limit N → ∞, or an estimate.
 """
 
+from theory.binary_weights import binary, binary_capacity
 from theory.capacities import capacity
 from theory.dense import cover, gardner
 from theory.masks import overlap
 from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
+from theory.potential.huang_kabashima import binary_potential
 from theory.potential.observables import franz_parisi
 from theory.records import Prediction
 from theory.retraining import fewest_weights, retrained
@@ -20,6 +22,9 @@ __all__ = [
     "ConvergenceError",
     "Prediction",
     "Quantity",
+    "binary",
+    "binary_capacity",
+    "binary_potential",
     "capacity",
     "cover",
     "fewest_weights",

@@ -37,7 +37,9 @@ class Fields:
 @lru_cache(maxsize=64)
 def dense_fields(load: float, learner: str, resolution: float = 1e-7) -> Fields:
     """The law of the fields, on nodes that resolve features of width `resolution` at the smallest field."""
-    return _gibbs(load, resolution) if learner == "gibbs" else _max_margin(load, resolution)
+    if learner == "gibbs":
+        return gibbs_fields(load, overlap_odds(load), resolution)
+    return _max_margin(load, resolution)
 
 
 def _max_margin(load: float, resolution: float) -> Fields:
@@ -48,9 +50,8 @@ def _max_margin(load: float, resolution: float) -> Fields:
     return Fields(load, 0.0, weights, np.maximum(margin, t), multiplier, -multiplier)
 
 
-def _gibbs(load: float, resolution: float) -> Fields:
-    """u = √q t + √(1 − q) y with y > t̃, and Λ = √(1 − q) R(t̃)."""
-    odds = overlap_odds(load)
+def gibbs_fields(load: float, odds: float, resolution: float) -> Fields:
+    """u = √q t + √(1 − q) y with y > t̃, and Λ = √(1 − q) R(t̃), given the odds q/(1 − q)."""
     width = 1 / math.sqrt(1 + odds)
     t, t_weights = normal_rule(0.0, min(1 / math.sqrt(odds), 0.6))
     cut = -math.sqrt(odds) * t
@@ -59,7 +60,7 @@ def _gibbs(load: float, resolution: float) -> Fields:
     weights = t_weights[:, None] * y_weights
     multiplier = np.broadcast_to(width * hazard(cut)[:, None], field.shape)
     drift = t[:, None] * math.sqrt(1 + 1 / odds) - field
-    matters = weights > 1e-17
+    matters = weights > 1e-15
     return Fields(load, 1 / odds, weights[matters], field[matters], multiplier[matters], drift[matters])
 
 
@@ -68,7 +69,7 @@ def _beyond(cut: Array, resolution: float) -> tuple[Array, Array]:
     unit = np.minimum(overshoot(cut, hazard(cut)), 0.8)[:, None]
     first, mode = np.maximum(-cut - 7.5, 0)[:, None], np.maximum(-cut, 0)[:, None]
     last = mode + (np.sqrt(np.maximum(cut, 0) ** 2 + 56) - np.maximum(cut, 0))[:, None]
-    edges = np.hstack([first + (last - first) * np.linspace(0, 1, 6), first + unit * ladder(resolution, 2)])
+    edges = np.hstack([first + (last - first) * np.linspace(0, 1, 5), first + unit * ladder(resolution, 2)])
     excess, weights = panels(np.sort(edges))
     weights = weights * np.exp(-((excess - mode) ** 2) / 2 - excess * np.maximum(cut, 0)[:, None])
     return excess, weights / weights.sum(axis=1, keepdims=True)

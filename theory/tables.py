@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from theory.binary_weights import binary, binary_capacity
 from theory.capacities import Capacity, capacity
 from theory.dense import cover, gardner
 from theory.masks import overlap
 from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
+from theory.potential.huang_kabashima import binary_potential
 from theory.potential.observables import franz_parisi
 from theory.records import Prediction
 from theory.retraining import fewest_weights, retrained
@@ -115,6 +117,18 @@ def _capacity(protocol: str, **options: Any) -> Capacity:
     return result
 
 
+@dataclass(frozen=True)
+class _BinaryRow(Prediction):
+    alpha: float
+    q: float
+    entropy: float
+
+
+def _binary(load: float | None = None) -> _BinaryRow:
+    load = binary_capacity().capacity if load is None else load
+    return _BinaryRow(load, **asdict(binary(load)))
+
+
 _MASK = {"mask": "magnitude"}
 _GIBBS = {"learner": "gibbs"}
 
@@ -164,4 +178,7 @@ QUANTITIES = {
     "independent-rate": Quantity(
         "Franz-Parisi rate if patterns failed independently", independent_rate, ("alpha", "p"), _GIBBS
     ),
+    "binary": Quantity("Entropy with weights ±1; without alpha, at the capacity", _binary, (), {"alpha": None}),
+    "binary-capacity": Quantity("Capacity with weights ±1", binary_capacity, ()),
+    "binary-potential": Quantity("Franz-Parisi entropy with weights ±1", binary_potential, ("alpha", "p")),
 }

@@ -16,7 +16,7 @@ from theory.potential.solver import Path, Solver
 from theory.records import Prediction, broadcast
 from theory.roots import logistic, logit
 
-MILD_MASS = 1e-4  # with less removed, both loads are within 1e-6 of 2
+MILD_MASS = 2e-6  # with less removed, both loads are within 1e-6 of 2
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ def franz_parisi_edge(load: ArrayLike, learner: str = "gibbs") -> Edge:
 
     def point(load: float) -> Edge:
         path, edge = _overlap_path(load, learner), _edge_coordinate(load, learner)
-        stable = None if edge is None else Solver().stability(path, edge)
+        guess = -math.log(2 - load) - (1.0 if learner == "max-margin" else 0.1)
+        stable = None if edge is None else Solver().stability(path, edge, guess)
         if stable is None:
             return Edge(smallest_overlap(load, learner), math.nan)
         return Edge(smallest_overlap(load, learner), path(stable)[1], kind="estimate")
@@ -86,7 +87,8 @@ def franz_parisi_load(kept_fraction: ArrayLike, learner: str = "gibbs") -> Limit
         exists = existence_load(kept_fraction, learner)
         if exists == 2:
             return LimitingLoads(2.0, 2.0, kind="estimate")
-        stable = Solver().stability(_load_path(kept_fraction, learner), -logit(exists / 2))
+        guess = logit(split_mass(kept_fraction)[1] / 8)  # near α = 2 the line is 2 − α ≈ (1 − p²)/4
+        stable = Solver().stability(_load_path(kept_fraction, learner), -logit(exists / 2), guess)
         return LimitingLoads(exists, exists if stable is None else 2 * logistic(-stable), kind="estimate")
 
     return broadcast(point, domain.kept_fraction(kept_fraction))

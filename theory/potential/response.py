@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from theory.gaussian import ROOT_TWO_PI, Array, hazard, log_tail, overshoot, ramp, ramp_squared, tail
+from theory.gaussian import ROOT_TWO_PI, Array, density, hazard, log_tail, overshoot, ramp, tail
 from theory.quadrature import normal_rule
 
 _KNOTS = np.concatenate(
@@ -31,8 +31,9 @@ class HardResponse:
 
     def force_variance(self, mean: Array) -> Array:
         """Var F."""
-        variance = ramp_squared(-abs(mean)) - ramp(-abs(mean)) ** 2
-        return np.asarray(variance + (mean < 0) * (1 - 2 * tail(-mean)))
+        beyond = tail(abs(mean))
+        excess = density(mean) - abs(mean) * beyond
+        return np.asarray(np.where(mean < 0, 1 - beyond, beyond) - excess * (excess + abs(mean)))
 
     def stiffness_squared(self, mean: Array) -> Array:
         """E R′(h)²."""

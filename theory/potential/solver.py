@@ -11,6 +11,7 @@ from theory.roots import newton, rising_root, root_between
 # A line through the (α, p) plane: a real coordinate → (reference, overlap). Solutions appear as it grows.
 Path = Callable[[float], tuple[Fields, float]]
 
+REACH = 30.0  # of the coordinate
 LARGEST_PULL = 22.0  # in asinh B; it is reached only far below the edge
 
 
@@ -36,27 +37,34 @@ class Solver:
         def room(x: float) -> float:
             return -math.log1p(self.balance(*path(x), HardResponse()).norm_mismatch)
 
-        return rising_root(room, start, 0.5, limits=(-40, 40), xtol=1e-10)
+        return rising_root(room, start, 0.5, limits=(-REACH, REACH), xtol=1e-10)
 
-    def stability(self, path: Path, edge: float) -> float | None:
-        """The coordinate above which the replicon is below 1, or None if it is so from the edge on."""
+    def stability(self, path: Path, edge: float, guess: float) -> float | None:
+        """The coordinate above which the replicon is below 1, or None if it is so from the edge on.
+
+        `guess` is used only if it is well above the edge.
+        """
         at_edge = self.balance(*path(edge), HardResponse())
         if at_edge.replicon <= 1:
             return None
 
         def mismatches(pull: float, width: float, x: float) -> list[float]:
-            fields, overlap = path(x)
-            state = State(fields, overlap, response(min(width**2, 1)), math.sinh(pull))
+            fields, overlap = path(min(max(x, -REACH), REACH))
+            state = State(fields, overlap, response(min(width**2, 1)), math.sinh(min(abs(pull), LARGEST_PULL)))
             return [state.pull_mismatch, state.norm_mismatch, state.replicon - 1]
 
-        width = min(3 * (at_edge.replicon - 1), 0.8)
-        if (root := newton(mismatches, [math.asinh(at_edge.pull), width, edge + width**2])) is not None:
+        if guess > edge + 0.6:
+            start = [math.asinh(self.balance(*path(guess), response(0.12)).pull), math.sqrt(0.12), guess]
+        else:
+            width = 3 * (at_edge.replicon - 1)
+            start = [math.asinh(at_edge.pull), width, edge + width**2]
+        if (root := newton(mismatches, start)) is not None:
             return root[2]
-        print("fallback")
         return rising_root(
-            lambda x: 1 - (self.solve(*path(x)) if x > edge + 1e-8 else at_edge).replicon,
-            edge,
+            lambda x: 1 - (self.solve(*path(x)) if x > edge else at_edge).replicon,
+            max(guess, edge + 0.1),
             0.5,
+            limits=(edge, REACH),
             xtol=1e-8,
         )
 
