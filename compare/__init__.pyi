@@ -5,6 +5,8 @@ from .figures.catalogue import plot as plot
 from .figures.catalogue import save_figures as save_figures
 from .figures.drawing import draw as draw
 from .figures.drawing import redraw as redraw
+from .figures.pruning_path import plot_pruning_path as plot_pruning_path
+from .figures.pruning_path import plot_ranking as plot_ranking
 from .intervals import wilson_interval as wilson_interval
 from .paired import paired_test as paired_test
 from .pointwise import estimates as estimates

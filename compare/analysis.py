@@ -58,12 +58,14 @@ def nearest(table: pd.DataFrame, column: str, value: float) -> pd.DataFrame:
     """The rows whose value in the column is the one nearest to ``value``."""
     if table.empty:
         return table
-    return table[table[column] == table[column].iloc[int(np.abs(table[column] - value).argmin())]]
+    closest: float = table[column].iloc[int(np.abs(table[column] - value).argmin())]
+    return table[table[column] == closest]
 
 
 def largest(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the largest size."""
-    return table[table["n"] == table["n"].max()]
+    size: float = table["n"].max()
+    return table[table["n"] == size]
 
 
 def size_name(size: float) -> str:

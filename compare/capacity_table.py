@@ -47,12 +47,12 @@ def capacities(run: str | Path | Run, tolerance: float = 0.0) -> pd.DataFrame:
         raise ValueError(f"the tolerance must be at least 0 and below 0.5, not {tolerance:g}")
     run = open_run(run)
     stored = run.rows.groupby(["protocol", "n", "kept", "setting"], observed=True).indices
+    points = labelled_points(run)
     table: list[dict[str, Any]] = []
     for name, protocol in PROTOCOLS.items():
         if "success" in protocol.observables:
             allowed = tolerance if "error" in protocol.observables else 0.0
-            points = labelled_points(run).query("protocol == @name")
-            for _, curve in points.groupby(["setting", "phi"]):
+            for _, curve in points[points["protocol"] == name].groupby(["setting", "phi"]):
                 table += _series(run, curve.drop_duplicates("n").sort_values("n"), stored, allowed)
     frame = pd.DataFrame(table).rename(columns={"estimate": "capacity"}).reindex(columns=COLUMNS)
     frame["residual"] = (frame["capacity"] - frame["theory"]) / frame["stderr"]
@@ -122,9 +122,9 @@ def _limit(crossings: dict[int, Crossing], rounded: bool) -> dict[str, Any]:
         values, errors = np.array([(width.value, width.stderr) for width in widths.values()]).T
         power = fit_line(np.log([*widths]), np.log(values), errors / values)
         limit |= {"width_exponent": -power.slope, "width_exponent_stderr": power.slope_stderr}
+    left_out = ", ".join(str(size) for size in crossings if size not in loads)
     caveats = {
-        f"without N = {', '.join(str(size) for size in crossings if size not in loads)}": len(loads)
-        < len(crossings),
+        f"without N = {left_out}": left_out,
         "the sizes do not fit a line in 1/N": limit["p_value"] < POOR_FIT,
         "φN is rounded at some sizes, which the fit ignores": rounded,
     }

@@ -1,4 +1,4 @@
-"""Straight-line fits over sizes. Different sizes have independent patterns, so their errors are independent."""
+"""Straight-line fits over sizes. Sizes have independent patterns, and so independent errors."""
 
 from dataclasses import dataclass
 

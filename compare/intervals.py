@@ -11,7 +11,7 @@ Z95 = float(ndtri(UPPER_TAIL))
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-    """The Wilson interval of a proportion. It contains the estimate even at 0/n and n/n; with n = 0 it is NaN."""
+    """The Wilson interval of a proportion. It holds the estimate even at 0/n and n/n, and is NaN at 0/0."""
     count = np.where(np.asarray(trials) > 0, trials, np.nan)
     share, pull = np.asarray(successes) / count, Z95**2 / count
     centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)

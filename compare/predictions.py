@@ -53,7 +53,7 @@ def predict_capacity(
 
 
 def _for_ensemble(model: Identity, prediction: Callable[[], Predicted]) -> Predicted:
-    """±1 patterns share the Gaussian limits, by a universality that the runs test; nothing is exact for them."""
+    """±1 patterns share the Gaussian limits, by a universality that runs test. Nothing is exact for them."""
     if model.patterns not in ("gaussian", "binary"):
         return NONE
     try:

@@ -19,8 +19,8 @@ def verdict(analyses: Sequence[Analysis]) -> list[str]:
     """Paragraphs on the first run's capacities, and on the tests that all the runs make of the theory."""
     bound = NEAR * DENSE_CAPACITY
     question = (
-        f"Does capacity stay near α_c = 2 after pruning? Below, it holds if the 95% interval lies above {bound:g} "
-        "and fails if it lies below. Errors are one standard error."
+        "Does capacity stay near α_c = 2 after pruning? Below, it holds if the 95% interval lies above "
+        f"{bound:g} and fails if it lies below. Errors are one standard error."
     )
     return [
         question,
@@ -45,9 +45,8 @@ def _capacities(analysis: Analysis) -> Iterator[str]:
     for _, rows in finding(analysis).groupby(["protocol", "rounds"], dropna=False, sort=False):
         protocol, rounds = rows.iloc[0][["protocol", "rounds"]]
         one_size = rows["n"].nunique() == 1
-        lines = [
-            f"{protocol_name(protocol, rounds).capitalize()}{f', {size_name(rows.n.max())}' if one_size else ''}:"
-        ]
+        title = protocol_name(protocol, rounds).capitalize()
+        lines = [f"{title}, {size_name(rows['n'].max())}:" if one_size else f"{title}:"]
         for row in rows.to_dict("records"):
             error = f" ± {row['stderr']:.3f}" if row["stderr"] > 0 else f" ({row['note']})"
             size = "" if one_size else f" at {size_name(row['n'])}"
@@ -65,11 +64,12 @@ def _capacities(analysis: Analysis) -> Iterator[str]:
 def _agreement(analyses: Sequence[Analysis]) -> Iterator[str]:
     limits = analyses[0].capacities.query("n == inf").dropna(subset="residual")
     points = pd.concat([analysis.estimates for analysis in analyses]).dropna(subset="agreement")
-    exact, others = points[points["kind"] == "exact"], points[points["kind"] != "exact"]
+    flagged, is_exact = points["agreement"] != "agrees", points["kind"] == "exact"
+    exact, others = flagged[is_exact], flagged[~is_exact]
     sentences = [
-        f"Of {len(exact):,} estimates with an exact prediction, {(exact['agreement'] != 'agrees').sum()} disagree.",
-        f"Of {len(others):,} with a limit or an approximation, {(others['agreement'] != 'agrees').sum():,} resolve "
-        "a shift from it at their finite size.",
+        f"Of {len(exact):,} estimates with an exact prediction, {exact.sum()} disagree.",
+        f"Of {len(others):,} with a limit or an approximation, {others.sum():,} resolve a shift from it at "
+        "their finite size.",
     ]
     if len(limits):
         residuals = limits["residual"].abs()
@@ -86,17 +86,18 @@ def _potential(analyses: Sequence[Analysis]) -> Iterator[str]:
     exists = float(theory.franz_parisi_load(phi).alpha_exists)
     rate = float(theory.franz_parisi(load, kept_fraction=phi).rate)
     text = (
-        f"The Franz-Parisi criterion gives α = {exists:.3f} at φ = {phi:g} (an estimate), because it asks only "
-        "whether some dense solution has the pruned vector's overlap. The pruned vector is one random direction "
-        f"at that overlap, and solutions are an exponentially small share of those: exp({rate:.2f} N) at α = {load:g}."
+        f"The Franz-Parisi criterion gives α = {exists:.3f} at φ = {phi:g} (an estimate), because it asks "
+        "only whether some dense solution has the pruned vector's overlap. The pruned vector is one random "
+        "direction at that overlap, and solutions are an exponentially small share of those: "
+        f"exp({rate:.2f} N) at α = {load:g}."
     )
     limits = pd.concat([analysis.rates for analysis in analyses]).query("n == inf").dropna(subset="residual")
     if len(limits):
         gaps = (limits["estimate"] - limits["theory"]).abs()
         close = (gaps <= RATE_TOLERANCE) | (limits["residual"].abs() <= STANDARD_ERRORS)
         text += (
-            f" {close.sum()} of {len(limits)} measured rates are within {RATE_TOLERANCE:g} or {STANDARD_ERRORS} "
-            f"standard errors of theory (the largest gap is {gaps.max():.4f})."
+            f" {close.sum()} of {len(limits)} measured rates are within {RATE_TOLERANCE:g} or "
+            f"{STANDARD_ERRORS} standard errors of theory (the largest gap is {gaps.max():.4f})."
         )
     yield text
 
@@ -107,7 +108,7 @@ def _paired(analyses: Sequence[Analysis]) -> Iterator[str]:
         if len(pairs := analysis.paired):
             flagged = pairs.loc[pairs["differs"], "difference"]
             found = f"differ at {len(flagged)} of {len(pairs)} points"
-            by = f", by {flagged.min():+.3f} to {flagged.max():+.3f}" if len(flagged) else ""
+            by = f", by up to {max(flagged, key=abs):+.3f} (pruned minus random)" if len(flagged) else ""
             lines.append(f"- {analysis.name}: they {found}{by}.")
     if lines:
         yield "\n".join(

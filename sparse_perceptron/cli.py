@@ -30,7 +30,7 @@ for command in (
 
 
 def main() -> None:
-    """Run a command. Bad input exits 2, and work that could not be finished exits 1, each with one message."""
+    """Run a command. Bad input exits 2, and work that cannot be finished exits 1, each with one message."""
     signal.signal(signal.SIGTERM, _interrupt)
     try:
         app()

@@ -46,8 +46,8 @@ def figure_data(runs: Runs, name: str, *, phi: float = 0.5) -> pd.DataFrame:
     runs
         A run, or several. ``learners``, ``paired`` and ``potential`` show them all, and the rest the first.
     name
-        ``headline``, ``success``, ``error-margin``, ``weights``, ``extrapolation``, ``collapse``, ``decline``,
-        ``learners``, ``paired``, ``potential`` or ``phase-diagram``.
+        ``headline``, ``success``, ``error-margin``, ``weights``, ``extrapolation``, ``collapse``,
+        ``decline``, ``learners``, ``paired``, ``potential`` or ``phase-diagram``.
     phi
         Panels that show a single φ take the one nearest to this.
     """

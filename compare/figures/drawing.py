@@ -86,15 +86,15 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes) -> None:
             _draw_curve(rows, ax)
         else:
             bars = np.array([rows["y"] - rows["low"], rows["high"] - rows["y"]]).clip(0)
-            ax.errorbar(rows["x"], rows["y"], bars, linestyle="", elinewidth=0.7, zorder=3, **_look(rows))
+            ax.errorbar(rows["x"], rows["y"], bars, elinewidth=0.7, zorder=3, **_look(rows))
     first = panel.fillna({"title": ""}).iloc[0]
     ax.set(title=first["title"], xlabel=first["x_label"], ylabel=first["y_label"], xscale=first["x_scale"])
     if entries := _legend(panel):
         under_label = ax.transAxes + ScaledTranslation(-0.22, -0.38, ax.figure.dpi_scale_trans)
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
-        place = (
-            below | {"ncols": _columns(entries), "columnspacing": 1.0} if first["legend"] == "below" else {}
-        )
+        place: dict[str, Any] = {}
+        if first["legend"] == "below":
+            place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
+            place |= {"ncols": _columns(entries), "columnspacing": 1.0}
         ax.legend(entries, [str(entry.get_label()) for entry in entries], **place)
 
 
@@ -119,7 +119,8 @@ def _look(rows: pd.DataFrame) -> dict[str, Any]:
     if mark == "curve":
         return {"color": colour}
     marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
-    return {"color": colour, "marker": marker, "mew": 0.7, "mfc": "white" if mark == "open" else colour}
+    face = "white" if mark == "open" else colour
+    return {"color": colour, "linestyle": "", "marker": marker, "mew": 0.7, "mfc": face}
 
 
 def _legend(panel: pd.DataFrame) -> list[Line2D]:
@@ -127,9 +128,8 @@ def _legend(panel: pd.DataFrame) -> list[Line2D]:
     entries = []
     for series, rows in panel[panel["series"].fillna("") != ""].groupby("series", sort=False):
         points = rows[rows["mark"] != "curve"]
-        style = (
-            {"linestyle": ""} | _look(points) if len(points) else LINES[rows["kind"].iloc[0]] | _look(rows)
-        )
-        entries.append(Line2D([], [], **style | {"label": series}))
+        style = _look(points) if len(points) else LINES[rows["kind"].iloc[0]] | _look(rows)
+        style["label"] = series
+        entries.append(Line2D([], [], **style))
     kinds = [kind for kind in LINES if kind != "guide" and (panel["kind"] == kind).any()]
     return entries + [Line2D([], [], color="0.2", **LINES[kind]) for kind in kinds]

@@ -58,7 +58,7 @@ def _distribution(analysis: Analysis) -> Iterator[Panel]:
         vector for trial in trials if (vector := replay(run, size, int(trial), load).weights) is not None
     ]
     counts = [np.histogram(vector / np.sqrt(np.mean(vector**2)), BIN_EDGES)[0] for vector in vectors]
-    density = pd.DataFrame(counts) / (size * np.diff(BIN_EDGES))
+    density = pd.DataFrame(np.array(counts) / (size * np.diff(BIN_EDGES)))
     bins = pd.DataFrame({"estimate": density.mean(), "trials": len(density)})
     bins["low"], bins["high"] = mean_interval(density.mean(), density.sem(), len(density))
     panel = Panel(

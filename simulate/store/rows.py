@@ -82,4 +82,4 @@ def _union(rows: pd.DataFrame, files: Sequence[Path]) -> pd.DataFrame:
             raise ValueError(
                 f"conflicting results for trial {pair[0]['trial']} at N={pair[0]['n']}: {name} is {places}"
             )
-    return rows[~copy].reset_index(drop=True)
+    return rows.take(np.flatnonzero(~copy)).reset_index(drop=True)
