@@ -71,15 +71,14 @@ def crossing(
         return Crossing(note=f"not bracketed by the grid: it lies {side}")
     low, high = np.quantile(middle[1:], [0.025, 0.975], method="nearest")
     if np.isinf(middle[1:]).mean() > MOST_OFF_GRID:
-        bounds = np.where(np.isinf([low, high]), np.nan, [low, high])
-        return Crossing(Resampled(middle[0]), Resampled(), *bounds, "the interval runs off the grid")
+        low, high = np.where(np.isinf([low, high]), np.nan, [low, high])
+        return Crossing(Resampled(middle[0]), Resampled(), low, high, "the interval runs off the grid")
     after = int((deviates[0] >= ndtri(level)).sum())
     means = np.nanmean(outcomes[:, after - 1 : after + 1], axis=0)
     if deviates[0, after - 1] - deviates[0, after] > WIDEST_STEP or means[0] - means[1] == 1:
-        bounds = np.clip([min(low, loads[after - 1]), max(high, loads[after])], loads[0], loads[-1])
-        return Crossing(
-            Resampled(middle[0]), Resampled(), *bounds, "the grid is too coarse: the interval is its bracket"
-        )
+        low, high = np.clip([min(low, loads[after - 1]), max(high, loads[after])], loads[0], loads[-1])
+        note = "the grid is too coarse: the interval is its bracket"
+        return Crossing(Resampled(middle[0]), Resampled(), low, high, note)
     load = Resampled(middle[0], middle[1:].clip(loads[0], loads[-1]))
     return Crossing(load, _width(loads, deviates), *np.clip([low, high], loads[0], loads[-1]))
 

@@ -1,0 +1,35 @@
+# Each target installs what it needs into .venv. Pass options with ARGS, as in: make reproduce ARGS="--jobs 4"
+PYTHON ?= python3
+BIN := .venv/bin
+BENCHMARKS ?= solver_speed large_n study_speed runner_scaling store_size theory_speed
+
+.PHONY: reproduce paper figures test lint benchmark
+
+reproduce: .venv/installed
+	$(BIN)/sparse-perceptron reproduce $(ARGS)
+
+paper: .venv/installed
+	$(BIN)/sparse-perceptron reproduce --preset paper $(ARGS)
+
+figures: .venv/installed
+	$(BIN)/sparse-perceptron plot figures $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmark: .venv/installed-benchmark
+	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py; done
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@
