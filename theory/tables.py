@@ -178,7 +178,9 @@ QUANTITIES = {
     "independent-rate": Quantity(
         "Franz-Parisi rate if patterns failed independently", independent_rate, ("alpha", "p"), _GIBBS
     ),
-    "binary": Quantity("Entropy with weights ±1; without alpha, at the capacity", _binary, (), {"alpha": None}),
+    "binary": Quantity(
+        "Entropy with weights ±1; without alpha, at the capacity", _binary, (), {"alpha": None}
+    ),
     "binary-capacity": Quantity("Capacity with weights ±1", binary_capacity, ()),
     "binary-potential": Quantity("Franz-Parisi entropy with weights ±1", binary_potential, ("alpha", "p")),
 }

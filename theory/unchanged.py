@@ -128,7 +128,9 @@ def error_fraction(load: float, kept_fraction: float, learner: str, mask: str) -
 
 def success_probability(patterns: float, kept: int, size: int, mask: str) -> float:
     """E[1{κ > 0} (1 − ε)^P] over a normal margin κ and the removed mass, for any real P > 0."""
-    mean, deviation = largest_margin(patterns / size), math.sqrt(_margin_variance(patterns / size) / size)
+    if (variance := _margin_variance(patterns / size)) <= 0:  # only far above α = 2, where κ < 0
+        return 0.0
+    mean, deviation = largest_margin(patterns / size), math.sqrt(variance / size)
     removed, mass_weights = removed_mass_rule(kept, size, mask)
     gain = np.sqrt((1 - removed) / removed)[:, None]
     margin, weights = _positive_margins(mean, deviation, gain)

@@ -16,9 +16,14 @@ from theory.gaussian import Array
 from theory.potential.response import HardResponse
 
 
-def reference(load: float, learner: str) -> Fields:
-    """The fields of the reference solution."""
-    return dense_fields(load, learner, 0.02 if learner == "gibbs" else 1e-7)
+def reference(load: float, learner: str, overlap: float = 0.0) -> Fields:
+    """The fields of the reference solution, on nodes that are fine enough for this overlap."""
+    return dense_fields(load, learner, resolution(overlap) if learner == "gibbs" else 1e-7)
+
+
+def resolution(overlap: float) -> float:
+    """Fields below √(1 − p²) decide the response. The coarse steps let nearby overlaps share their nodes."""
+    return 0.02 / 4.0 ** max(math.ceil(math.log(0.04 / math.sqrt(1 - overlap**2), 4)), 0)
 
 
 @dataclass(frozen=True)

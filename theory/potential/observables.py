@@ -114,7 +114,7 @@ def _pruned_overlap(kept_fraction: float) -> float:
 
 
 def _at_overlap(load: float, overlap: float, learner: str) -> FranzParisi:
-    fields = reference(load, learner)
+    fields = reference(load, learner, overlap)
     if overlap <= smallest_overlap(load, learner) + EDGE_WIDTH:
         return FranzParisi(overlap, q=fields.q, kind="estimate")
     return _measure(Solver().solve(fields, overlap))
@@ -122,10 +122,11 @@ def _at_overlap(load: float, overlap: float, learner: str) -> FranzParisi:
 
 def _at_coupling(load: float, coupling: float, learner: str) -> FranzParisi:
     """The entropy is concave, so x rises from −∞ at the edge to +∞ at p = 1."""
-    fields, edge, solver = reference(load, learner), smallest_overlap(load, learner), Solver()
+    edge, solver = smallest_overlap(load, learner), Solver()
 
     def solution(position: float) -> FranzParisi:
-        return _measure(solver.solve(fields, edge + (1 - edge) * logistic(position)))
+        overlap = edge + (1 - edge) * logistic(position)
+        return _measure(solver.solve(reference(load, learner, overlap), overlap))
 
     target = math.asinh(coupling)
     return solution(

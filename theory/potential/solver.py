@@ -50,7 +50,9 @@ class Solver:
 
         def mismatches(pull: float, width: float, x: float) -> list[float]:
             fields, overlap = path(min(max(x, -REACH), REACH))
-            state = State(fields, overlap, response(min(width**2, 1)), math.sinh(min(abs(pull), LARGEST_PULL)))
+            state = State(
+                fields, overlap, response(min(width**2, 1)), math.sinh(min(abs(pull), LARGEST_PULL))
+            )
             return [state.pull_mismatch, state.norm_mismatch, state.replicon - 1]
 
         if guess > edge + 0.6:
