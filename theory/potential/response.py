@@ -48,8 +48,8 @@ class Response(HardResponse):
         self._width, noise = math.sqrt(thermal), math.sqrt(max(1 - thermal, 1e-30))
         omega, self._weights = normal_rule(-_MEANS / noise, max(self._width / noise, 1e-6))
         self._h = -(_MEANS[:, None] + noise * omega) / self._width
-        self._hazard = hazard(self._h)
-        self._overshoot = overshoot(self._h, self._hazard)
+        self._hazard: Array = hazard(self._h)
+        self._overshoot: Array = overshoot(self._h, self._hazard)
 
     def excess(self, mean: Array) -> Array:
         return super().excess(mean) + self._thermal_excess(mean)
