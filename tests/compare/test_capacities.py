@@ -1,0 +1,98 @@
+import numpy as np
+import pytest
+
+import compare
+import simulate
+from compare.crossing import crossing
+from compare.extrapolation import extrapolate
+
+LOADS = np.arange(1.2, 2.85, 0.1)
+
+
+def capacities(folder, tolerance=0.0, **keys):
+    return compare.capacities(simulate.run(simulate.Study(**keys), folder, jobs=1), tolerance)
+
+
+def cover_crossing(size, trials, rng):
+    """By Cover's formula, the first inseparable count is 1 + the tosses that a coin needs for N heads."""
+    first = size + rng.negative_binomial(size, 0.5, trials) + 1
+    return crossing(LOADS, (np.round(LOADS * size) < first[:, None]).astype(float), rng)
+
+
+def nominal(covered):
+    return abs(np.mean(covered) - 0.95) < 3 * np.sqrt(0.95 * 0.05 / len(covered))
+
+
+@pytest.fixture(scope="module")
+def experiments():
+    rng = np.random.default_rng(1)
+    return [[cover_crossing(size, 100, rng) for size in (50, 100, 200)] for _ in range(150)]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    alphas = {"start": 0.1, "stop": 2.8, "step": 0.1}
+    protocols = ["dense", "magnitude", "magnitude-retrain", "random-retrain"]
+    study = simulate.Study(trials=300, sizes=[20, 40, 80], alphas=alphas, phis=0.5, protocols=protocols)
+    return simulate.run(study, tmp_path_factory.mktemp("run"), jobs=1)
+
+
+def test_intervals_of_the_50_percent_load_cover_at_their_nominal_rate(experiments):
+    found = [one for sizes in experiments for one in sizes]
+    assert nominal([one.low <= 2 <= one.high for one in found])
+    assert not nominal([one.low <= 2.02 <= one.high for one in found])
+
+
+def test_intervals_of_the_limit_cover_at_their_nominal_rate(experiments):
+    fits = [
+        extrapolate([50, 100, 200], [one.load.value for one in sizes], [one.load.stderr for one in sizes])
+        for sizes in experiments
+    ]
+    assert nominal([abs(fit["estimate"] - 2) <= 1.96 * fit["stderr"] for fit in fits])
+    assert not nominal([abs(fit["estimate"] - 2.03) <= 1.96 * fit["stderr"] for fit in fits])
+    assert nominal([fit["p_value"] > 0.05 for fit in fits])
+
+
+def test_the_fit_reports_a_misfit_and_the_shift_without_the_smallest_size():
+    fit = extrapolate([10, 100, 200], [3.0, 1.02, 1.01], [0.001] * 3)
+    assert fit["estimate"] + fit["shift"] == pytest.approx(1)
+    assert fit["p_value"] < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("protocol", "known"), [("dense", 2), ("random-retrain", 1), ("magnitude-retrain", 1.535)]
+)
+def test_limits_match_known_capacities(run, protocol, known):
+    (limit,) = compare.capacities(run).query("protocol == @protocol and n == inf").itertuples()
+    assert limit.theory == pytest.approx(known, abs=1e-3)
+    assert abs(limit.capacity - known) < 3 * limit.stderr < abs(limit.capacity - 1.15 * known)
+    assert abs(limit.width_exponent - 0.5) < 3 * limit.width_exponent_stderr < 0.5
+
+
+def test_unchanged_weights_are_extrapolated_only_with_a_tolerance(run):
+    *sizes, limit = compare.capacities(run).query("protocol == 'magnitude'").itertuples()
+    assert all(row.low < row.capacity < row.high for row in sizes)
+    assert np.isnan(limit.capacity)
+    assert "falls slowly to 0" in limit.note
+    (limit,) = compare.capacities(run, 0.01).query("protocol == 'magnitude' and n == inf").itertuples()
+    assert abs(limit.residual) < 3
+
+
+def test_two_sizes_are_not_extrapolated(tmp_path):
+    table = capacities(tmp_path, trials=50, sizes=[10, 20], alphas=LOADS, protocols="dense")
+    assert list(table["capacity"].notna()) == [True, True, False]
+    assert "needs 3 sizes" in table["note"].iloc[-1]
+
+
+@pytest.mark.parametrize(("alphas", "side"), [([0.5, 1], "above 1"), ([3, 4], "below 3")])
+def test_a_crossing_off_the_grid_is_not_guessed(tmp_path, alphas, side):
+    row = capacities(tmp_path, trials=30, sizes=20, alphas=alphas, protocols="dense").iloc[0]
+    assert np.isnan(row["capacity"])
+    assert row["note"] == f"not bracketed by the grid: it lies {side}"
+
+
+def test_a_coarse_grid_gives_its_bracket_and_no_false_precision(tmp_path):
+    row = capacities(tmp_path, trials=30, sizes=40, alphas=[1, 4], protocols="dense").iloc[0]
+    assert (row["low"], row["high"]) == (1, 4)
+    assert np.isnan(row["stderr"])
+    assert "too coarse" in row["note"]
