@@ -90,9 +90,9 @@ def test_measured_rates_extrapolate_to_the_franz_parisi_rate(tmp_path, learner, 
 @pytest.mark.parametrize(("learner", "differs"), [("max-margin", False), ("lp", True)])
 def test_only_the_overlap_matters_unless_the_learner_has_preferred_axes(tmp_path, learner, differs):
     keys = {
-        "trials": 100,
+        "trials": 400,
         "sizes": 50,
-        "alphas": 0.4,  # at a low load, most of the LP's weights tie at ±1
+        "alphas": 1,
         "phis": 0.5,
         "protocols": ["magnitude", "random-direction"],
     }
