@@ -26,7 +26,8 @@ def numbers(name: str, values: ArrayLike, allowed: Callable[[Array], Floats], wa
 
 
 def load(values: ArrayLike) -> Array:
-    return numbers("the load alpha", values, lambda a: a > 0, "positive and finite")
+    loads = numbers("the load alpha", values, lambda a: a > 0, "positive and finite")
+    return numbers("the load alpha", loads, lambda a: (a >= 1e-12) & (a <= 1e12), "between 1e-12 and 1e12")
 
 
 def separable_load(values: ArrayLike) -> Array:
