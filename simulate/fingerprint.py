@@ -1,22 +1,24 @@
 """A fingerprint of what a plug-in computes, so that rows from different code are never mixed."""
 
+import copyreg
+import dis
 import hashlib
-import site
+import importlib
+import importlib.util
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType, NoneType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
 
 LIBRARY_FOLDERS = (
     sysconfig.get_path("stdlib"),
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-    str(Path(__file__).parent),
+    *(Path(__file__).parents[1] / package for package in ("simulate", "theory", "compare")),
 )
 
 
@@ -25,47 +27,68 @@ def fingerprint(plugin: object) -> str:
 
     Installed libraries count by name only. Comments, layout and the file's location do not count.
     """
-    return hashlib.sha256(repr(_describe(plugin, frozenset())).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(_describe(plugin, frozenset(), {})).encode()).hexdigest()[:16]
 
 
-def _describe(value: Any, within: frozenset[int]) -> object:
+def is_users(module: str | None) -> bool:
+    """Whether the module of this name is the user's own code, and not an installed library."""
+    if module == "__main__" or module not in sys.modules:
+        return True
+    return _is_users_file(getattr(sys.modules[module], "__dict__", {}).get("__file__"))
+
+
+def _is_users_file(file: str | None) -> bool:
+    if file is None or not file.endswith(".py") or "site-packages" in file or "dist-packages" in file:
+        return False
+    return not any(map(Path(file).is_relative_to, LIBRARY_FOLDERS))
+
+
+def _describe(value: Any, within: frozenset[int], seen: dict[Any, int]) -> object:
+    """Nested lists of plain values. A function, class or module is spelt out once, and numbered after that."""
     if isinstance(value, str | bytes | int | float | complex | NoneType):
         return value
+    if isinstance(value, FunctionType | type | ModuleType):
+        if value in seen:
+            return seen[value]
+        seen[value] = len(seen)
     if id(value) in within:
         return "cycle"
     within |= {id(value)}
     if isinstance(value, set | frozenset):
-        return sorted(repr(_describe(item, within)) for item in value)
-    return [_describe(part, within) for part in _parts(value)]
+        return sorted(repr(_describe(item, within, dict(seen))) for item in value)
+    return [_describe(part, within, seen) for part in _parts(value)]
 
 
 def _parts(value: Any) -> list[Any]:
     match value:
         case list() | tuple():
             return list(value)
-        case dict():
+        case dict() | MappingProxyType():
             return list(value.items())
         case np.ndarray() if not value.dtype.hasobject:
             return [value.shape, value.dtype.str, hashlib.sha256(value.tobytes()).digest()]
         case CodeType():
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         case ModuleType():
-            return [_public(value) if _is_users(value.__name__) else value.__name__]
-        case FunctionType() if _is_users(value.__module__):
-            used = {name: value.__globals__.get(name) for name in _names(value.__code__)}
+            return [_public(value) if is_users(value.__name__) else value.__name__]
+        case FunctionType() if is_users(value.__module__):
             closure = [cell.cell_contents for cell in value.__closure__ or ()]
-            return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used]
-        case type() if _is_users(value.__module__):
+            used = [*_used(value.__code__, value.__globals__)]
+            return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used, _public(value)]
+        case type() if is_users(value.__module__):
             methods = {name: item for name, item in vars(value).items() if isinstance(item, FunctionType)}
             return [value.__bases__, methods, _public(value)]
         case property():
             return [value.fget]
+        case cached_property():
+            return [value.func]
         case _ if hasattr(value, "__wrapped__"):  # numba functions, cached functions, static methods
             return [value.__wrapped__]
         case FunctionType() | type():
             return [value.__module__, value.__qualname__]
     with suppress(TypeError):  # what cannot be pickled, such as a lock, counts by its type
-        state = value.__reduce_ex__(4)
+        reducer = copyreg.dispatch_table.get(type(value))
+        state = reducer(value) if reducer else value.__reduce_ex__(4)
         return [state] if isinstance(state, str) else [[*p] if isinstance(p, Iterator) else p for p in state]
     return [type(value)]
 
@@ -74,15 +97,15 @@ def _public(namespace: object) -> dict[str, Any]:
     return {name: item for name, item in vars(namespace).items() if not name.startswith(("__", "_abc"))}
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
-
-
-def _is_users(module: str | None) -> bool:
-    if module == "__main__" or module not in sys.modules:
-        return True
-    file = getattr(sys.modules[module], "__file__", None)
-    return file is not None and not file.startswith(LIBRARY_FOLDERS)
+def _used(code: CodeType, namespace: Mapping[str, Any]) -> Iterator[Any]:
+    """The globals that the code reads, and the user's modules that it imports."""
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield namespace.get(step.argval)
+        elif step.opname == "IMPORT_NAME" and step.argval:
+            with suppress(ImportError, ValueError):  # the trials report an import that fails
+                package = importlib.util.find_spec(step.argval.partition(".")[0])
+                if package and _is_users_file(package.origin):
+                    yield importlib.import_module(step.argval)
+        elif isinstance(step.argval, CodeType):
+            yield from _used(step.argval, namespace)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 from pydantic import BaseModel
 
 from simulate.fingerprint import fingerprint
@@ -96,4 +97,11 @@ def _adapted(role: str, plugin: Any) -> Any:
         return with_arguments(plugin, "a pruning rule", ("weights", "patterns", "rng"), 1)
     if not hasattr(plugin, "fit"):
         return with_arguments(plugin, "a learner", ("patterns", "rng"), 1)
-    return partial(classifier, plugin() if isinstance(plugin, type) else plugin)
+    try:
+        learner = partial(classifier, plugin() if isinstance(plugin, type) else plugin)
+        rng = np.random.default_rng(0)
+        learner(1 + rng.random((20, 5)), rng).reshape(5)
+    except Exception as error:
+        cause = " ".join(str(error).split())
+        raise ValueError(f"the learner does not work as a scikit-learn linear classifier: {cause}") from error
+    return learner

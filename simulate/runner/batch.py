@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import cloudpickle
 from pydantic_core import to_json
 from threadpoolctl import ThreadpoolController
 
@@ -22,8 +21,8 @@ LONGEST_MESSAGE = 500
 
 
 class Batch(NamedTuple):
-    model: bytes
-    search_path: tuple[str, ...]  # where a plug-in finds the modules beside it
+    model: Model | bytes  # packed, unless it stays in this process
+    search_path: tuple[str, ...]  # for the imports that a plug-in makes while it runs
     size: int
     trials: list[tuple[int, bytes]]  # each index, with its pickled cells
 
@@ -35,18 +34,9 @@ class Done(NamedTuple):
     lines: bytes
 
 
-def pack(model: Model) -> bytes:
-    """The model with its plug-ins' code, so that every worker runs the code that was fingerprinted."""
-    try:
-        packed: bytes = cloudpickle.dumps(model)
-    except (TypeError, pickle.PicklingError) as error:
-        raise ValueError(f"a plug-in cannot be sent to the workers: {error}") from error
-    return packed
-
-
 def run_batch(batch: Batch) -> Done:
     sys.path += [folder for folder in batch.search_path if folder not in sys.path]
-    model = _unpack(batch.model)
+    model = _unpack_model(batch.model) if isinstance(batch.model, bytes) else batch.model
     with _thread_pools().limit(limits=1):
         start = time.perf_counter()
         lines = [measure(Trial(model, batch.size, index), _unpack(cells)) for index, cells in batch.trials]
@@ -67,6 +57,7 @@ def measure(trial: Trial, cells: Iterable[Cell]) -> Line:
             message = " ".join(f"{type(error).__name__}: {error}".split())[:LONGEST_MESSAGE]
             line.setdefault("raised", {}).setdefault(cell.protocol, message.encode(errors="replace").decode())
             result = Result(Outcome.RAISED)
+            trial = Trial(trial.model, trial.size, trial.index)  # an ensemble that raised has ended
         line["results"].setdefault(cell.protocol, []).append(_row(cell, result))
     return line
 
@@ -93,6 +84,15 @@ def _pass_on_interrupt(error: BaseException | None) -> None:
         if isinstance(error, KeyboardInterrupt):
             raise error
         error = error.__cause__ or error.__context__
+
+
+@lru_cache(maxsize=1)  # no more, since unpacking a class rewrites the copies that earlier models hold
+def _unpack_model(packed: bytes) -> Model:
+    try:
+        model: Model = pickle.loads(packed)
+    except Exception as error:
+        raise RuntimeError(f"a worker cannot load a plug-in: {type(error).__name__}: {error}") from error
+    return model
 
 
 _unpack = lru_cache(maxsize=64)(pickle.loads)

@@ -4,11 +4,11 @@ import logging
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from simulate.runner.batch import pack
 from simulate.runner.cluster import connect, run_on_cluster
 from simulate.runner.local import WorkerLostError, run_locally, workers_that_fit
 from simulate.runner.plan import Plan
 from simulate.runner.progress import reporting
+from simulate.runner.shipping import pack
 from simulate.store.coverage import Coverage
 from simulate.store.folder import Run, add_record, check_room, new_record, open_run
 from simulate.store.lines import appending
@@ -65,7 +65,7 @@ def run(
         raise ValueError("give jobs or a scheduler, not both")
     workers = workers_that_fit(study.grids, jobs) if scheduler is None else 0
     model = study.build()
-    packed, record = pack(model), new_record(model.identity, study.grids)
+    packed, record = model if workers == 1 else pack(model), new_record(model.identity, study.grids)
     check_room(out, [record])
 
     with ExitStack() as stack:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from simulate.cells import Cell
 from simulate.grid import Grid
+from simulate.model import Model
 from simulate.runner.batch import Batch, Done
 from simulate.store.coverage import Cells, Coverage
 
@@ -17,7 +18,9 @@ BATCH_SECONDS = 0.2  # long enough to hide the cost of sending it, short enough 
 class Plan:
     """The missing trials. All sizes advance together, so that a partial run is a smaller whole one."""
 
-    def __init__(self, model: bytes, grids: Sequence[Grid], stored: Coverage, shard: tuple[int, int]) -> None:
+    def __init__(
+        self, model: Model | bytes, grids: Sequence[Grid], stored: Coverage, shard: tuple[int, int]
+    ) -> None:
         self._model, self._grids, self._stored, self._shard = model, grids, stored, shard
         sizes = sorted({size for grid in grids for size in grid.sizes})
         self._totals = {size: sum(1 for _ in self._missing(size)) for size in sizes}

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from simulate.grid import Grid
 from simulate.model import Model, build_model
 from simulate.protocols import PROTOCOLS
@@ -65,8 +67,18 @@ def replay(
         raise ValueError(f"trials count from 0, so there is no trial {trial}")
     axes = {"sizes": n, "alphas": alpha, "phis": phi, "rounds": rounds, "overlaps": overlap}
     given = {key: value for key, value in axes.items() if value is not None}
-    cell = next(Grid.model_validate(given | {"trials": 1, "protocols": protocol}).points(n)).cell
-    instance = Trial(_model(open_run(run), study), n, trial)
+    try:
+        cell = next(Grid.model_validate(given | {"trials": 1, "protocols": protocol}).points(n)).cell
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = " ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
+        raise ValueError(f"there is no such grid point: {cause}") from error
+    run = open_run(run)
+    model = _model(run, study)
+    needs = {"rule": model.rule, "rule-retrain": model.rule, "rare-event": model.identity.particles}
+    if needs.get(cell.protocol, True) is None:
+        raise ValueError(f"the protocol {cell.protocol} can be replayed only with a study that has it")
+    instance = Trial(model, n, trial)
     result = PROTOCOLS[cell.protocol].measure(instance, cell)
     count = cell.patterns or int(result.value or 0)
     arrays = instance.patterns(count), instance.fit(count).weights, result.weights

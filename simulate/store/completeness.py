@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from simulate.cells import Outcome
+from simulate.store.coverage import Coverage
 from simulate.store.folder import CELL, Run, open_run
 
 TROUBLE = {
@@ -47,18 +48,31 @@ def status(run: str | Path | Run) -> pd.DataFrame:
 
 
 def stored_share(run: Run) -> float:
-    return len(run.rows) / int(run.points.drop_duplicates(CELL)["planned"].sum())
+    return len(run.rows) / _planned(run)
 
 
 def summary(run: str | Path | Run) -> str:
     """The status in a sentence, and one more for each kind of trouble."""
     table = status(run)
-    stored, planned = table["stored"].sum(), table["planned"].sum()
-    share = "complete" if stored >= planned else f"incomplete ({1000 * stored // planned / 10:g}%)"
-    lines = [f"The run is {share}: {stored:,} of {planned:,} results are stored."]
+    lines = [_headline(table["stored"].sum(), table["planned"].sum())]
     for outcome, meaning in TROUBLE.items():
         if count := table[outcome.name.lower()].sum():
             lines.append(f"Of these, {count:,} {meaning}.")
     for row in table.dropna(subset="first_error").head(1).itertuples():
         lines.append(f"The first error: {row.protocol} at N={row.n}, {row.first_error}")
     return "\n".join(lines)
+
+
+def closing_summary(run: Run) -> str:
+    """The summary, without holding the rows in memory unless there is trouble to describe."""
+    stored = Coverage(run.folder)
+    return _headline(stored.results, _planned(run)) if stored.outcomes.isdisjoint(TROUBLE) else summary(run)
+
+
+def _planned(run: Run) -> int:
+    return int(run.points.drop_duplicates(CELL)["planned"].sum())
+
+
+def _headline(stored: int, planned: int) -> str:
+    share = "complete" if stored >= planned else f"incomplete ({1000 * stored // planned / 10:g}%)"
+    return f"The run is {share}: {stored:,} of {planned:,} results are stored."

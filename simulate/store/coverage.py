@@ -15,6 +15,8 @@ class Coverage:
     """Trials with the same cells share one set. With ``settled``, raised and undecided cells do not count."""
 
     def __init__(self, folder: Path, settled: bool = False) -> None:
+        self.results = 0
+        self.outcomes: set[int] = set()  # all that were seen
         self._left_out = (Outcome.RAISED, Outcome.UNDECIDED) if settled else ()
         self._stored: dict[int, dict[int, Cells]] = defaultdict(dict)
         self._shared = lru_cache(maxsize=1024)(lambda cells: cells)
@@ -35,4 +37,6 @@ class Coverage:
             if row[3] not in self._left_out
         )
         self._stored[line["n"]][line["trial"]] = self._shared(after)
+        self.results += len(after) - len(before)
+        self.outcomes.update(row[3] for rows in line["results"].values() for row in rows)
         return len(after) > len(before)

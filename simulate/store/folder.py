@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import platform
 import uuid
 from collections.abc import Iterable
@@ -114,7 +115,10 @@ def add_record(folder: Path, record: Record) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".{uuid.uuid4().hex}"
     try:
-        draft.write_text(text, encoding="utf-8")
+        with draft.open("xb") as file:
+            file.write(text.encode())
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave an empty record
         draft.replace(path)
         check_room(folder, [])  # another study may have claimed the folder at the same moment
     except ValueError:

@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from simulate.cells import Outcome
 
 ROW_FIELDS = ("patterns", "kept", "setting", "outcome", "errors", "margin", "overlap", "value", "control")
-Count = Annotated[int, Field(ge=0)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
 Code = Annotated[int, Field(ge=0, le=max(Outcome).value)]
 Row = tuple[Count, Count, float, Code, Count | None, float | None, float | None, float | None, float | None]
 
@@ -22,13 +22,17 @@ Row = tuple[Count, Count, float, Code, Count | None, float | None, float | None,
 class Line(TypedDict):
     """Some or all of one trial's results, by protocol, and what was raised in any of them."""
 
-    n: Annotated[int, Field(ge=1)]
+    n: Annotated[Count, Field(ge=1)]
     trial: Count
     results: dict[str, list[Row]]
     raised: NotRequired[dict[str, str]]
 
 
 LINE = TypeAdapter(Line)
+
+
+class WriteError(OSError, RuntimeError):
+    """The run stopped on a write. As a RuntimeError, it is not taken for bad input."""
 
 
 def trial_files(folder: Path) -> list[Path]:
@@ -66,6 +70,6 @@ def appending(folder: Path) -> Iterator[Callable[[bytes], None]]:
                     lines = lines[file.write(lines) :]
             except OSError as error:
                 advice = "The trials stored so far are safe; the same command resumes"
-                raise OSError(f"cannot write {path}: {error.strerror}. {advice}") from error
+                raise WriteError(f"cannot write {path}: {error.strerror}. {advice}") from error
 
         yield append

@@ -52,6 +52,8 @@ def run(
     retry: Annotated[bool, typer.Option("--retry", help="Recompute results that raised.")] = False,
 ) -> None:
     """Run a study. Repeating the command resumes or extends the run."""
+    from simulate.store.completeness import closing_summary
+
     share = re.fullmatch(r"(\d+)/(\d+)", shard.strip())
     if share is None:
         raise ValueError(f"--shard takes I/N, such as 0/4, not {shard!r}")
@@ -60,7 +62,7 @@ def run(
         stored = simulate.run(
             study, out, jobs=jobs, trials=trials, shard=part, scheduler=scheduler, retry=retry
         )
-    state_completeness(stored)
+    print(closing_summary(stored), file=sys.stderr)
 
 
 def status(folder: RunArgument, format: FormatOption = Format.table) -> None:

@@ -1,0 +1,59 @@
+"""A trial that raises is stored and reported, and can be tried again."""
+
+import pytest
+
+import simulate
+from compare.pointwise import measurements
+from simulate.protocols import PROTOCOLS
+from stored_runs import RESULTS, assert_same_rows, command, run, study_file, written
+
+
+def break_trial_2(monkeypatch, error):
+    protocol = PROTOCOLS["magnitude"]
+
+    def measure(trial, cell):
+        if trial.index == 2:
+            raise error
+        return protocol.measure(trial, cell)
+
+    monkeypatch.setitem(PROTOCOLS, "magnitude", protocol._replace(measure=measure))
+
+
+def test_the_error_is_stored_and_reported(tmp_path, monkeypatch, capsys):
+    break_trial_2(monkeypatch, ArithmeticError("two\nlines"))
+    code, _, said = command(capsys, "run", study_file(tmp_path), "--out", tmp_path, "--jobs", 1)
+    assert code == 0
+    assert "6 raised an error" in said
+    assert said.endswith("The first error: magnitude at N=10, trial 2: ArithmeticError: two lines\n")
+    rows = simulate.open_run(tmp_path).rows
+    raised = rows[rows["outcome"] == "raised"]
+    assert len(rows) == RESULTS
+    assert raised[["protocol", "trial", "message"]].drop_duplicates().values.tolist() == [
+        ["magnitude", 2, "ArithmeticError: two lines"]
+    ]
+    assert simulate.status(tmp_path)["raised"].tolist() == [0, 3, 0, 0, 3, 0]
+    success = measurements(simulate.open_run(tmp_path)).query("observable == 'success'")
+    assert (success["trials"] == 6 - (success["protocol"] == "magnitude")).all()
+    with pytest.raises(ArithmeticError, match="two"):
+        simulate.replay(tmp_path, 10, 2, 0.5, 0.5, "magnitude")
+
+
+@pytest.mark.parametrize("error", [MemoryError(), SystemExit(1), simulate.UndecidedError()], ids=repr)
+def test_retry_recomputes_only_the_results_without_a_verdict(tmp_path, monkeypatch, error):
+    out = tmp_path / "out"
+    with monkeypatch.context() as patch:
+        break_trial_2(patch, error)
+        run(out)
+    run(out)
+    assert written(out) == RESULTS
+    assert_same_rows(run(out, retry=True), run(tmp_path / "whole"))
+    assert written(out) == RESULTS + 6
+
+
+def test_ctrl_c_inside_compiled_code_is_not_stored_as_an_error(tmp_path, monkeypatch):
+    error = SystemError("returned a result with an exception set")
+    error.__cause__ = KeyboardInterrupt()
+    break_trial_2(monkeypatch, error)
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path)
+    assert set(simulate.open_run(tmp_path).rows["outcome"]) == {"measured", "inseparable"}

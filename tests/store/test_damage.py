@@ -1,0 +1,85 @@
+"""Only an unterminated last line is skipped."""
+
+import json
+import re
+
+import pytest
+
+import simulate
+from stored_runs import RESULTS, assert_same_rows, command, contents, run, trial_file
+
+LINE = b'{"n":10,"trial":0,"results":{"dense":[[5,10,0.0,0,0,1.0,1.0,null,null]]}}'
+
+
+@pytest.mark.parametrize("cut", [1, 2, 40])
+def test_a_cut_last_line_is_skipped_and_recomputed(tmp_path, cut):
+    out = run(tmp_path / "out").folder
+    path = trial_file(out)
+    path.write_bytes(path.read_bytes()[:-cut])
+    assert len(simulate.open_run(out).rows) == RESULTS - 9
+    assert_same_rows(run(out), run(tmp_path / "whole"))
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        b"",
+        b"\0\0\0",
+        b"\xff\xfe",
+        LINE[:-9],
+        LINE + LINE,
+        LINE.replace(b"1.0,1.0", b"NaN,1.0"),
+        LINE.replace(b"0.0,0,0", b"0.0,99,0"),
+        LINE.replace(b",null]", b"]"),
+        LINE.replace(b'"trial":0', b'"trial":-1'),
+        LINE.replace(b'"trial":0', b'"trial":4294967296'),
+    ],
+)
+@pytest.mark.parametrize("number", [3, 12])
+def test_other_damage_is_reported_with_its_file_and_line(tmp_path, damaged, number):
+    path = trial_file(run(tmp_path).folder)
+    lines = path.read_bytes().split(b"\n")
+    lines[number - 1] = damaged
+    path.write_bytes(b"\n".join(lines))
+    before = contents(tmp_path)
+    for action in (simulate.status, run):
+        with pytest.raises(ValueError, match=re.escape(f"{path}, line {number} is damaged")):
+            action(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_an_unknown_protocol_is_reported_with_its_line(tmp_path):
+    run(tmp_path)
+    (tmp_path / "trials-0.jsonl").write_bytes(LINE.replace(b"dense", b"sparse") + b"\n")
+    with pytest.raises(ValueError, match=r"trials-0\.jsonl, line 1 has the unknown protocol 'sparse'"):
+        simulate.status(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is damaged"),
+        ("[]", "is damaged"),
+        ('{"format": 1}', "is damaged"),
+        (json.dumps({"format": 2}), "has format 2, which needs a newer sparse-perceptron"),
+    ],
+)
+def test_an_unreadable_record_is_named(tmp_path, capsys, text, cause):
+    (path,) = run(tmp_path).folder.glob("study-*.json")
+    path.write_text(text)
+    code, _, said = command(capsys, "status", tmp_path)
+    assert (code, said.count("\n")) == (2, 1)
+    assert f"{path} {cause}" in said
+
+
+def test_trials_without_their_record_are_not_adopted(tmp_path):
+    next(run(tmp_path).folder.glob("study-*.json")).unlink()
+    with pytest.raises(ValueError, match="holds trials, but not the study"):
+        run(tmp_path, seed=4)
+
+
+def test_a_folder_without_a_run_is_named(tmp_path):
+    with pytest.raises(ValueError, match="holds no run"):
+        simulate.open_run(tmp_path)
+    with pytest.raises(ValueError, match="there is no folder"):
+        simulate.open_run(tmp_path / "absent")
