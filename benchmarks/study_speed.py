@@ -87,11 +87,12 @@ def main() -> int:
             results = parallel(map(delayed(plain_trial), sequences))
             theirs = (time.perf_counter() - began) / trials
         different = differences(run, results)
+    met, answers = "yes" if theirs / ours >= TARGET else "NO", f"{different} differ" if different else "agree"
     print("| Workers | Ours (ms per trial) | cvxpy and joblib | Ratio | Target | Met | Answers |")
     print("|---|---|---|---|---|---|---|")
     print(
         f"| {cpu_count()} | {1e3 * ours:.1f} | {1e3 * theirs:.0f} | {theirs / ours:.0f}× | {TARGET}× "
-        f"| {'yes' if theirs / ours >= TARGET else 'NO'} | {f'{different} differ' if different else 'agree'} |"
+        f"| {met} | {answers} |"
     )
     return 1 if different else 0
 
