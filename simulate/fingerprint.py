@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 LIBRARY_FOLDERS = (
-    sysconfig.get_path("stdlib"),
+    Path(sysconfig.get_path("stdlib")),
     *(Path(__file__).parents[1] / package for package in ("simulate", "theory", "compare")),
 )
 
@@ -40,11 +40,11 @@ def is_users(module: str | None) -> bool:
 def _is_users_file(file: str | None) -> bool:
     if file is None or not file.endswith(".py") or "site-packages" in file or "dist-packages" in file:
         return False
-    return not any(map(Path(file).is_relative_to, LIBRARY_FOLDERS))
+    return not any(Path(file).is_relative_to(folder) for folder in LIBRARY_FOLDERS)
 
 
 def _describe(value: Any, within: frozenset[int], seen: dict[Any, int]) -> object:
-    """Nested lists of plain values. A function, class or module is spelt out once, and numbered after that."""
+    """Nested lists of plain values. A function, class or module is spelt out once, then numbered."""
     if isinstance(value, str | bytes | int | float | complex | NoneType):
         return value
     if isinstance(value, FunctionType | type | ModuleType):

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from simulate.fingerprint import fingerprint
 from simulate.learners import LEARNERS, Learner, classifier
 from simulate.patterns import ENSEMBLES, Ensemble
-from simulate.plugins import load_plugin, plugin_name, with_arguments
+from simulate.plugins import load_plugin, one_line, plugin_name, with_arguments
 from simulate.pruning import Rule
 from simulate.streams import stream_checksum
 
@@ -99,9 +99,8 @@ def _adapted(role: str, plugin: Any) -> Any:
         return with_arguments(plugin, "a learner", ("patterns", "rng"), 1)
     try:
         learner = partial(classifier, plugin() if isinstance(plugin, type) else plugin)
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(0)  # a trial fit, so that a classifier with no coef_ is refused now
         learner(1 + rng.random((20, 5)), rng).reshape(5)
     except Exception as error:
-        cause = " ".join(str(error).split())
-        raise ValueError(f"the learner does not work as a scikit-learn linear classifier: {cause}") from error
+        raise ValueError(f"the learner fails as a linear classifier, with {one_line(error)}") from error
     return learner

@@ -20,10 +20,14 @@ def load_plugin(reference: str) -> Any:
     try:
         namespace = _run_file(source) if source.endswith(".py") else vars(importlib.import_module(source))
     except (Exception, SystemExit) as error:
-        raise ValueError(f"loading {source} failed with {type(error).__name__}: {error}") from error
+        raise ValueError(f"loading {source} failed with {one_line(error)}") from error
     if name not in namespace:
         raise ValueError(f"{source} defines no {name!r}")
     return namespace[name]
+
+
+def one_line(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
 
 
 def plugin_name(plugin: Any) -> str:

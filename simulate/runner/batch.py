@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from simulate.cells import Cell, Outcome, Result
 from simulate.model import Model
+from simulate.plugins import one_line
 from simulate.protocols import PROTOCOLS
 from simulate.solver import UndecidedError
 from simulate.store.lines import Line, Row
@@ -54,7 +55,7 @@ def measure(trial: Trial, cells: Iterable[Cell]) -> Line:
             result = Result(Outcome.UNDECIDED)
         except (Exception, SystemExit) as error:
             _pass_on_interrupt(error)
-            message = " ".join(f"{type(error).__name__}: {error}".split())[:LONGEST_MESSAGE]
+            message = one_line(error)[:LONGEST_MESSAGE]
             line.setdefault("raised", {}).setdefault(cell.protocol, message.encode(errors="replace").decode())
             result = Result(Outcome.RAISED)
             trial = Trial(trial.model, trial.size, trial.index)  # an ensemble that raised has ended
@@ -91,7 +92,7 @@ def _unpack_model(packed: bytes) -> Model:
     try:
         model: Model = pickle.loads(packed)
     except Exception as error:
-        raise RuntimeError(f"a worker cannot load a plug-in: {type(error).__name__}: {error}") from error
+        raise RuntimeError(f"a worker cannot load a plug-in: {one_line(error)}") from error
     return model
 
 

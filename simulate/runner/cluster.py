@@ -1,7 +1,9 @@
 """Workers of a dask.distributed scheduler. They need no shared file system: only the client writes."""
 
+import logging
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -11,15 +13,24 @@ from simulate.runner.local import WorkerLostError
 CONNECT_SECONDS = 10
 
 
-def connect(address: str) -> Any:
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
-        raise ValueError("a scheduler needs the cluster extra: install sparse-perceptron[cluster]") from error
+        raise ValueError('a scheduler needs the cluster extra: pip install ".[cluster]"') from error
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ValueError(f"no dask scheduler answers at {address}: {error}") from error
+    try:
+        if not client.nthreads():
+            logging.getLogger(__name__).warning("The scheduler has no workers yet. Waiting for one.")
+        yield client
+    finally:
+        with silence_logging_cmgr(logging.CRITICAL):  # a client that is reconnecting logs a traceback
+            client.close()
 
 
 def run_on_cluster(batches: Iterator[Batch], client: Any) -> Generator[Done]:
@@ -41,5 +52,8 @@ def run_on_cluster(batches: Iterator[Batch], client: Any) -> Generator[Done]:
             top_up()
     except KilledWorker as error:
         raise WorkerLostError("a batch of trials killed several workers") from error
-    except CancelledError as error:
-        raise ConnectionError("lost the scheduler. The trials stored so far are safe") from error
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+            raise
+        advice = "The trials stored so far are safe; the same command resumes"
+        raise RuntimeError(f"lost the scheduler. {advice}") from error

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-
 from stored_runs import assert_same_rows, run, study_file, written
 
 DEADLINE = 300

@@ -10,9 +10,9 @@ from unittest import mock
 
 import psutil
 import pytest
+from stored_runs import EXAMPLES, assert_same_rows, command, study_file, written
 
 import simulate
-from stored_runs import EXAMPLES, assert_same_rows, command, study_file, written
 
 NODE = Path(__file__).with_name("dask_node.py")
 

@@ -5,10 +5,10 @@ import signal
 
 import psutil
 import pytest
+from stored_runs import RESULTS, assert_same_rows, run, trial_file, written
 
 import simulate
 from simulate.runner import driver
-from stored_runs import RESULTS, assert_same_rows, run, trial_file, written
 
 INTERRUPTED = "Interrupted. Finished trials are stored; the same command resumes.\n"
 

@@ -1,11 +1,11 @@
 """A trial that raises is stored and reported, and can be tried again."""
 
 import pytest
+from stored_runs import RESULTS, assert_same_rows, command, run, study_file, written
 
 import simulate
 from compare.pointwise import measurements
 from simulate.protocols import PROTOCOLS
-from stored_runs import RESULTS, assert_same_rows, command, run, study_file, written
 
 
 def break_trial_2(monkeypatch, error):

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from stored_runs import run, study
 
 from simulate import max_margin, replay
-from stored_runs import run, study
 
 PROTOCOLS = ["dense", "magnitude", "magnitude-retrain", "random", "random-retrain", "iterative"]
 

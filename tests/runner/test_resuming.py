@@ -2,9 +2,9 @@
 
 import pandas as pd
 import pytest
+from stored_runs import RESULTS, assert_same_rows, command, contents, run, study_file, trial_file, written
 
 import simulate
-from stored_runs import RESULTS, assert_same_rows, command, contents, run, study_file, trial_file, written
 
 
 def test_a_finished_run_is_left_alone(tmp_path):

@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
+from stored_runs import RESULTS, assert_same_rows, command, contents, run, trial_file
 
 import simulate
-from stored_runs import RESULTS, assert_same_rows, command, contents, run, trial_file
 
 LINE = b'{"n":10,"trial":0,"results":{"dense":[[5,10,0.0,0,0,1.0,1.0,null,null]]}}'
 

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from stored_runs import written
 
 import simulate
 from simulate.store.completeness import summary
-from stored_runs import written
 
 FOLDER = Path(__file__).parent / "format-1"
 

@@ -3,7 +3,6 @@
 import json
 
 import pytest
-
 from stored_runs import command, run, trial_file
 
 STATED = {

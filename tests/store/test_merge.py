@@ -7,8 +7,6 @@ import shutil
 import subprocess
 
 import pytest
-
-from simulate import Run, merge, open_run, status
 from stored_runs import (
     EXAMPLES,
     RESULTS,
@@ -20,6 +18,8 @@ from stored_runs import (
     trial_file,
     written,
 )
+
+from simulate import Run, merge, open_run, status
 
 
 def copy_with(source: Run, folder, edit):
