@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.special import log_ndtr, ndtr, owens_t
+from scipy.stats import norm
 
 import theory
 from theory.masks import removed_mass_rule
@@ -18,10 +19,13 @@ def gain(kept):
     return math.sqrt(mass / (1 - mass))
 
 
+def max_margin_error(margin, c):
+    return ndtr(margin) * ndtr(-c * margin) + ndtr(-margin) / 2 - owens_t(margin, c)
+
+
 @pytest.mark.parametrize(("load", "kept"), CORNERS)
 def test_max_margin_error_matches_its_closed_form(load, kept):
-    margin, c = theory.gardner(load).margin, gain(kept)
-    expected = ndtr(margin) * ndtr(-c * margin) + ndtr(-margin) / 2 - owens_t(margin, c)
+    expected = max_margin_error(theory.gardner(load).margin, gain(kept))
     assert theory.pruned_error(load, kept).error == pytest.approx(expected, abs=1e-9)
 
 
@@ -120,3 +124,21 @@ def test_the_removed_mass_at_finite_size_matches_sampled_weights():
     assert residual(sampled, weights @ nodes) < 4
     assert residual(sampled**2, weights @ nodes**2) < 4
     assert residual(sampled, 1 - theory.overlap(0.5).mass) > 4  # control: the limit N → ∞
+
+
+@pytest.mark.parametrize(("load", "kept"), [(0.8, 25), (1.7, 45)])
+def test_success_matches_sampling_its_own_formula(load, kept):
+    rng, size, draws = np.random.default_rng(2), 50, 20_000
+    limit = theory.gardner(load).margin
+    first, second, fourth = (
+        quad(lambda t, k: (limit - t) ** k * norm.pdf(t), -12, limit, args=(k,))[0] for k in (1, 2, 4)
+    )
+    variance = (load * (fourth - second**2) - 2) / (2 * load * first) ** 2
+    margin = rng.normal(limit, math.sqrt(variance / size), draws)
+    squares = np.sort(rng.standard_normal((draws, size)) ** 2)
+    c = np.sqrt(squares[:, -kept:].sum(axis=1) / squares[:, :-kept].sum(axis=1))
+    sampled = (margin > 0) * (1 - max_margin_error(margin, c)) ** (load * size)
+    tolerance = 4 * sampled.std() / math.sqrt(draws)
+    assert abs(sampled.mean() - theory.pruned_success(load, kept / size, size).success) < tolerance
+    leading = math.exp(-load * size * theory.pruned_error(load, kept / size).error)
+    assert abs(sampled.mean() - leading) > tolerance  # control: no fluctuations
