@@ -1,0 +1,87 @@
+"""Measure how the runner scales with workers and trials, and what it adds to the trials themselves.
+
+Run with ``python benchmarks/runner_scaling.py`` on two idle cores. Each figure is a ratio of two measurements
+from this run. Times are the best of three, in processes that have already started and loaded the solver.
+"""
+
+import multiprocessing
+import resource
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+import simulate
+from simulate.protocols import PROTOCOLS
+from simulate.store.completeness import closing_summary
+from simulate.trial import Trial
+
+GRID = {"alphas": {"start": 0.2, "stop": 2.4, "step": 0.2}, "phis": [0.2, 0.4, 0.5, 0.6, 0.8]}
+REPEATS = 3
+
+
+def study(size: int, trials: int) -> simulate.Study:
+    return simulate.Study(sizes=size, trials=trials, **GRID)
+
+
+def stored(study: simulate.Study, jobs: int = 1) -> None:
+    """All that the ``run`` command does."""
+    with tempfile.TemporaryDirectory() as folder:
+        closing_summary(simulate.run(study, folder, jobs=jobs, progress=False))
+
+
+def bare(study: simulate.Study) -> None:
+    """The same measurements in the same order, thrown away."""
+    model, (size,) = study.build(), study.sizes
+    cells = sorted((point.cell for point in study.points(size)), key=lambda cell: (cell.patterns, -cell.kept))
+    with threadpool_limits(1):
+        for index in range(study.trials):
+            trial = Trial(model, size, index)
+            for cell in cells:
+                PROTOCOLS[cell.protocol].measure(trial, cell)
+
+
+def seconds(work: Callable[[], None]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def time_ratio(one: Callable[[], None], other: Callable[[], None]) -> float:
+    """The two take turns, so that a busy moment does not fall on one of them."""
+    ones, others = zip(*[(seconds(one), seconds(other)) for _ in range(REPEATS)], strict=True)
+    return min(ones) / min(others)
+
+
+def growth(trials: int) -> tuple[float, float]:
+    """What ten times the trials do to the time and to the peak memory, of a process that does nothing else."""
+    few = min(seconds(partial(stored, study(20, trials))) for _ in range(REPEATS))
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    many = seconds(partial(stored, study(20, 10 * trials)))
+    return many / few, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / memory
+
+
+def row(work: str, measured: str, target: str, met: bool) -> None:
+    print(f"| {work} | {measured} | {target} | {'yes' if met else 'NO'} |", flush=True)
+
+
+def main() -> None:
+    print("| Work | Measured | Target | Met |\n|---|---|---|---|")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        slower, larger = pool.apply(growth, (100,))
+    row("Ten times the trials: time", f"{slower:.1f}×", "at most 11×", slower <= 11)
+    row("Ten times the trials: peak memory", f"{larger:.2f}×", "at most 1.1×", larger <= 1.1)
+
+    small = study(50, 120)
+    overhead = 1 - time_ratio(partial(bare, small), partial(stored, small))
+    row("Runner and store at N=50: share of the time", f"{overhead:.0%}", "under 25%", overhead < 0.25)
+
+    large = study(200, 64)
+    speedup = time_ratio(partial(stored, large), partial(stored, large, 2))
+    row("Two workers against one at N=200", f"{speedup:.2f}×", "1.8×", speedup >= 1.8)
+
+
+if __name__ == "__main__":
+    main()
