@@ -13,6 +13,7 @@ from theory.masks import split_mass
 from theory.records import Prediction, broadcast
 
 QUADRATURE_ERROR = 1e-6  # bounds the error of every value that involves no sampled population
+LIGHTEST_LOAD = 1e-4  # far below it, successive solutions coincide to within rounding
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def retrained(
     Parameters
     ----------
     load
-        α > 0.
+        α > 0, and at least 1e-4 with several rounds.
     kept_fraction
         φ, in (0, 1].
     rounds
@@ -95,5 +96,9 @@ def _several_rounds(load: float, kept_fraction: float, rounds: int) -> Retrained
     if recursion.is_mild(kept_fraction):
         result = _one_round(load, kept_fraction, "magnitude")
         return replace(result, numerical_error=max(largest_margin(load) - result.margin, QUADRATURE_ERROR))
+    if load < LIGHTEST_LOAD:
+        raise ValueError(
+            f"the load alpha must be at least {LIGHTEST_LOAD:g} with several rounds, got {load:g}"
+        )
     margin, overlap, error = recursion.solve(load, kept_fraction, rounds)
     return Retrained(margin, overlap, True, max(error, QUADRATURE_ERROR)) if margin > 0 else _INSEPARABLE

@@ -68,6 +68,7 @@ def test_a_bad_value_is_refused_by_name(function, arguments):
         (lambda: theory.pruned_error(1, 0.5, "lp"), "no theory for the learner 'lp'"),
         (lambda: theory.overlap(0.5, "smallest"), "choose from magnitude, random"),
         (lambda: theory.pruned_success(1, 0.01, 20), "keeps no weight"),
+        (lambda: theory.retrained(1e-9, 0.5, 8), "at least 0.0001 with several rounds"),
         (lambda: theory.franz_parisi(2, 0.5), "below 2"),
         (lambda: theory.franz_parisi(1), "exactly one"),
         (lambda: theory.franz_parisi(1, 0.5, coupling=0), "exactly one"),
