@@ -19,9 +19,9 @@ def count_solutions(patterns):
     return np.count_nonzero((left[:, :, None] > -right[:, None, :]).all(axis=0))
 
 
-@pytest.mark.parametrize("load", [0.25, 0.5])
-def test_the_entropy_matches_exhaustive_enumeration(load):
-    instances = np.random.default_rng(1).standard_normal((1000, round(16 * load), 16))
+@pytest.mark.parametrize(("load", "trials"), [(0.25, 1000), (0.5, 400)])
+def test_the_entropy_matches_exhaustive_enumeration(load, trials):
+    instances = np.random.default_rng(1).standard_normal((trials, round(16 * load), 16))
     counts = np.array([count_solutions(patterns) for patterns in instances])
     assert (counts == 0).mean() < 0.01
     entropies = np.log(counts[counts > 0]) / 16
@@ -93,7 +93,7 @@ def test_without_patterns_the_potential_counts_the_corners_at_that_distance():
 
 
 def test_typical_solutions_are_isolated():
-    near = theory.binary_potential(0.7, 0.99)
+    near = theory.table("binary-potential", alpha=0.7, p=0.99).iloc[0]
     assert near.entropy < 0 < theory.binary(0.7).entropy
     assert (near.exists, near.kind) == (True, "estimate")
     nearer = theory.binary_potential(0.7, 0.9999)

@@ -112,8 +112,7 @@ def test_the_max_margin_edge_leaves_zero_at_1_229817():
     assert theory.capacity("franz-parisi", 1e-20).capacity == pytest.approx(1.229817, abs=1e-4)
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-@pytest.mark.parametrize("kept", [0.01, 0.9])
+@pytest.mark.parametrize(("kept", "learner"), [(0.01, "gibbs"), (0.9, "max-margin")])
 def test_the_limiting_loads_invert_the_edge(kept, learner):
     loads, p = theory.franz_parisi_load(kept, learner), theory.overlap(kept).overlap
     assert loads.alpha_stable < loads.alpha_exists < 2

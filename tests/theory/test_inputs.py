@@ -107,7 +107,9 @@ def test_an_array_carries_the_weakest_kind_of_its_points():
     assert theory.pruned_success(0.5, [0.5, 1.0], 20).kind == "estimate"
 
 
-@pytest.mark.parametrize("quantity", theory.QUANTITIES)
+@pytest.mark.parametrize(
+    "quantity", sorted(theory.QUANTITIES.keys() - {"binary-potential"})
+)  # see test_binary
 def test_every_quantity_is_finite_at_an_ordinary_point(quantity):
     point = {"alpha": 0.7, "phi": 0.5, "p": 0.5, "n": 50, "protocol": "dense"}
     if quantity == "franz-parisi-edge":

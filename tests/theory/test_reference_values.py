@@ -14,7 +14,7 @@ INPUTS = ("protocol", "learner", "n", "alpha", "phi", "p", "rounds")
 
 def cases():
     for quantity, rows in REFERENCE.items():
-        for row in rows:
+        for row in sorted(rows, key=lambda row: row.get("rounds", 1)):  # equal rounds share their populations
             inputs = {key: row[key] for key in INPUTS if key in row}
             outputs = {key: math.nan if row[key] is None else row[key] for key in row if key not in inputs}
             yield pytest.param(quantity, inputs, outputs, id="-".join(map(str, [quantity, *inputs.values()])))

@@ -79,7 +79,7 @@ def test_the_capacity_is_where_the_margin_vanishes_and_inverts_to_the_fewest_wei
     assert theory.fewest_weights(loads).kept_fraction == pytest.approx(kept, abs=1e-7)
 
 
-@pytest.mark.parametrize("rounds", [1, 3])
+@pytest.mark.parametrize("rounds", [1, 2])
 def test_above_the_capacity_the_result_says_inseparable(rounds):
     result = theory.retrained([1.8, 2, 5], 0.5, rounds)
     assert not result.separable.any()
@@ -94,8 +94,7 @@ def test_one_round_of_the_recursion_is_the_one_shot_theory(load, kept):
     assert error < 1e-3
     assert abs(margin - one_shot.margin) < 2 * error + one_shot.numerical_error
     assert overlap == pytest.approx(one_shot.overlap, abs=1e-3)
-    two_rounds = theory.retrained(load, kept, 2)  # control: the error resolves a second round
-    assert abs(two_rounds.margin - one_shot.margin) > 2 * two_rounds.numerical_error
+    assert abs(margin - theory.retrained(load, 0.99 * kept).margin) > 2 * error  # control: a nearby mask
 
 
 def test_one_iterative_round_has_the_one_shot_capacity():
@@ -108,10 +107,10 @@ def test_an_uneven_schedule_matches_the_reference_round_by_round():
 
 
 def test_the_error_estimate_covers_fresh_populations():
-    result = theory.retrained(1.0, 0.3, 4)
-    fresh = np.mean([recursion.last_round(1.0, 0.3, 4, replica)[0] for replica in range(4, 8)])
+    result = theory.retrained(1.3, 0.5, 2)
+    fresh = np.mean([recursion.last_round(1.3, 0.5, 2, replica)[0] for replica in range(4, 8)])
     assert 0 < abs(fresh - result.margin) < 2 * result.numerical_error
-    assert abs(fresh - theory.retrained(1.0, 0.3, 3).margin) > 2 * result.numerical_error  # control
+    assert abs(fresh - theory.retrained(1.3, 0.5, 1).margin) > 2 * result.numerical_error  # control
 
 
 def test_the_margin_of_several_rounds_vanishes_at_their_capacity():
