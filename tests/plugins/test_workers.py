@@ -88,3 +88,15 @@ def test_a_plug_in_that_cannot_be_sent_runs_with_one_job(tmp_path):
     assert not (tmp_path / "out").exists()
     stored = run(tmp_path / "out", rule=rule, **RULE)
     assert (overlaps(stored, "rule") == overlaps(stored, "magnitude")).all()
+
+
+def test_a_plug_in_that_workers_cannot_load_ends_the_run(tmp_path):
+    class Rule:
+        def __call__(self, weights):
+            return weights
+
+        def __reduce__(self):
+            return importlib.import_module, ("absent",)
+
+    with pytest.raises(RuntimeError, match=r"a worker cannot load a plug-in: .* No module named 'absent'"):
+        run(tmp_path, jobs=2, rule=Rule(), **RULE)

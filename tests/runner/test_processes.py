@@ -92,10 +92,10 @@ def test_a_failing_write(stage):
 
 
 def test_two_commands_writing_to_one_folder(stage):
-    commands = [start_run(stage, 1) for _ in range(2)]
-    stage.held(2)
+    other = start_run(stage, 1)
+    stage.held(1)
+    simulate.run(stage.study, stage.out, jobs=1)
     stage.open_gate()
-    for command in commands:
-        assert stage.ended(command)[0] == 0
+    assert stage.ended(other)[0] == 0
     assert written(stage.out) > len(stage.whole.rows)
     assert_same_rows(stage.out, stage.whole)
