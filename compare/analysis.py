@@ -1,10 +1,12 @@
 """The tables of one run, each computed once."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from compare.capacity_table import capacities
 from compare.paired import paired_test
@@ -52,6 +54,18 @@ class Analysis:
         """For each protocol and φ, the limit if there is one, or else the 50% load at the largest size."""
         found = self.capacities.dropna(subset="capacity")
         return found.drop_duplicates(["protocol", "phi", "rounds"], keep="last")
+
+
+def analyse(runs: Sequence[Run], jobs: int | None) -> list[Analysis]:
+    """The analyses of several runs, with their tables computed by that many workers; None for all cores."""
+    analyses = [Analysis(run) for run in runs]
+    wanted = [
+        (analysis, name) for analysis in analyses for name in ("estimates", "capacities", "rates", "paired")
+    ]
+    tables = Parallel(jobs or -1, batch_size=1)(delayed(getattr)(*table) for table in wanted)
+    for (analysis, name), table in zip(wanted, tables, strict=True):
+        setattr(analysis, name, table)
+    return analyses
 
 
 def nearest(table: pd.DataFrame, column: str, value: float) -> pd.DataFrame:

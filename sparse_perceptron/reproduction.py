@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import simulate
-from compare.analysis import Analysis
+from compare.analysis import analyse
 from compare.figures.catalogue import write_figures
 from compare.verdict import verdict
 from simulate.grid import known_name
@@ -58,8 +58,8 @@ def reproduce(
         name: simulate.run(study, folders[name], jobs=jobs, trials=trials) for name, study in studies.items()
     }
     print("Computing the theory and drawing the figures.", file=sys.stderr)
-    analyses = {name: Analysis(run) for name, run in runs.items()}
-    drawn = write_figures([*analyses.values()], figures)
+    analyses = dict(zip(runs, analyse([*runs.values()], jobs), strict=True))
+    drawn = write_figures([*analyses.values()], figures, jobs)
     (figures / "studies").mkdir(parents=True, exist_ok=True)
     for path in files:
         shutil.copyfile(path, figures / "studies" / path.name)

@@ -35,7 +35,7 @@ def solve(load: float, kept_fraction: float, mask: str) -> tuple[float, float] |
         xtol=1e-9,
     )
     deficit = math.exp(log_deficit)
-    gap = _strain(load, kept_fraction, mask, deficit)[1]
+    gap = _strain(load, kept_fraction, mask, deficit, 1e-6)[1]
     return largest_margin(load) * math.sqrt(mass) * (1 - deficit), math.sqrt(mass * (1 - gap))
 
 
@@ -60,8 +60,13 @@ def smallest_fraction(load: float) -> float:
     )
 
 
-def _strain(load: float, kept_fraction: float, mask: str, deficit: float) -> tuple[float, float]:
-    """The least ln(α E z² / (φ gap)) over the gap, negative if the margin is reachable, and that gap."""
+def _strain(
+    load: float, kept_fraction: float, mask: str, deficit: float, precision: float = 1e-3
+) -> tuple[float, float]:
+    """The least ln(α E z² / (φ gap)) over the gap, negative if the margin is reachable, and that gap.
+
+    The least value is off by about the square of the precision, so only the gap itself needs a fine one.
+    """
     from scipy.optimize import minimize_scalar
 
     fields = dense_fields(load, "max-margin", 1e-5)
@@ -77,7 +82,7 @@ def _strain(load: float, kept_fraction: float, mask: str, deficit: float) -> tup
         cost, pull = _cost(fields, -(room + overlap * (fields.field - margin)) / spread, pull)
         return math.log(max(cost * spread**2 / (kept_fraction * gap), 1e-300))
 
-    best = minimize_scalar(strain, bounds=(-12, 18), method="bounded", options={"xatol": 1e-6})
+    best = minimize_scalar(strain, bounds=(-12, 18), method="bounded", options={"xatol": precision})
     return float(best.fun), widest * logistic(best.x)
 
 

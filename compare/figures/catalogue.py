@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
+from joblib import Parallel, delayed
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -66,13 +67,18 @@ def save_figures(runs: Runs, out: str | Path, *, phi: float = 0.5) -> list[Path]
     return write_figures(_analyses(runs, phi), Path(out))
 
 
-def write_figures(analyses: Sequence[Analysis], out: Path) -> list[Path]:
-    paths = []
-    for name in FIGURES:
-        if len(table := _table(analyses, name)):
-            paths += [*save_images(table, out / name), out / f"{name}.csv"]
-            table.to_csv(paths[-1], index=False, float_format="%.7g", lineterminator="\n")
-    return paths
+def write_figures(analyses: Sequence[Analysis], out: Path, jobs: int | None = 1) -> list[Path]:
+    """With several workers, let the analyses compute their tables first, or each figure will."""
+    written = Parallel(jobs or -1, batch_size=1)(delayed(_write)(analyses, name, out) for name in FIGURES)
+    return [path for paths in written for path in paths]
+
+
+def _write(analyses: Sequence[Analysis], name: str, out: Path) -> list[Path]:
+    if (table := _table(analyses, name)).empty:
+        return []
+    images, data = save_images(table, out / name), out / f"{name}.csv"
+    table.to_csv(data, index=False, float_format="%.7g", lineterminator="\n")
+    return [*images, data]
 
 
 def _analyses(runs: Runs, phi: float) -> list[Analysis]:

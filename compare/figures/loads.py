@@ -11,7 +11,7 @@ from compare.figures.style import literal
 from compare.predictions import Where, predict
 
 LOAD_LABEL = "load α = P/N"
-CURVE_POINTS = 60
+CURVE_POINTS = 50
 MOSTLY = 0.9  # a mean is drawn only where this share of the trials has one; beyond, it is a selected sample
 
 
@@ -78,7 +78,9 @@ def learners(analyses: Sequence[Analysis]) -> Iterator[Panel]:
         if len(found := nearest(found, "n", size)):
             name = f"{literal(analysis.name)}, {size_name(found['n'].iloc[0])}"
             capacity.points(name, colour, found["phi"], found, "capacity", "open")
-    yield from (errors, capacity)
+    yield errors
+    if len(capacity.parts) > 1:
+        yield capacity
 
 
 def paired(analyses: Sequence[Analysis]) -> Iterator[Panel]:
@@ -117,7 +119,10 @@ def overlay(panel: Panel, analysis: Analysis, name: str, colour: int, rows: pd.D
     first, model = rows.iloc[0], analysis.run.model
     size, failed = int(first["n"]), bool(rows["learner_failure"].any())
     panel.points(name, colour, rows["patterns"] / size, rows)
-    counts = np.unique(np.linspace(rows["patterns"].min(), rows["patterns"].max(), CURVE_POINTS).round())
+    ends = rows["patterns"].min(), rows["patterns"].max()
+    # A margin is costly, and bends only at low loads.
+    counts = np.geomspace(*ends, 18) if first["observable"] == "margin" else np.linspace(*ends, CURVE_POINTS)
+    counts = np.unique(counts.round())
     where = Where(model.learner, size, 0.0, first["kept"] / size, rows["rounds"].fillna(0).iloc[0], failed)
     panel.prediction(
         name,

@@ -49,8 +49,8 @@ def phase_diagram(analyses: Sequence[Analysis]) -> Iterator[Panel]:
     whole = Panel("solutions exist above the edge", "load α", OVERLAP_LABEL, legend="below")
     close = Panel("near the dense capacity", "2 − α", OVERLAP_LABEL, "log", "below")
     for panel, loads in (
-        (whole, 2 - np.linspace(0.04, 1.4, 32) ** 2),
-        (close, 2 - np.geomspace(1e-3, 0.3, 20)),
+        (whole, 2 - np.linspace(0.04, 1.4, 24) ** 2),
+        (close, 2 - np.geomspace(1e-3, 0.3, 12)),
     ):
         x = loads if panel is whole else 2 - loads
         for index, learner in enumerate(SOLVED):
@@ -80,7 +80,8 @@ def phase_diagram(analyses: Sequence[Analysis]) -> Iterator[Panel]:
 
 def _solutions(load: float, learner: str) -> pd.DataFrame:
     edge = float(theory.franz_parisi_edge(load, learner).p_min)
-    overlaps = 0.995 - (0.995 - max(edge + 0.01, 0.01)) * np.linspace(1, 0, 40) ** 1.6
+    spacing = np.cos(np.linspace(0, np.pi / 2, 30)) ** 2  # fine at both ends, where the potential plunges
+    overlaps = 0.995 - (0.995 - max(edge + 0.01, 0.01)) * spacing
     solution = theory.franz_parisi(load, overlaps, learner=learner)
     kind = np.where(solution.stable, "asymptotic", "unstable")
     return pd.DataFrame({"p": overlaps, "entropy": solution.entropy, "rate": solution.rate, "kind": kind})

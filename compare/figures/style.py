@@ -41,6 +41,7 @@ def save_figure(figure: Figure, *paths: Path) -> None:
         for path in paths:
             undated = {"CreationDate": None} if path.suffix.lower() == ".pdf" else None
             figure.savefig(path, dpi=220, metadata=undated)
+            figure.set_layout_engine("none")  # the next format keeps this layout
 
 
 def literal(text: str) -> str:

@@ -32,7 +32,7 @@ def weights(analysis: Analysis) -> Iterator[Panel]:
             name = f"{protocol_name(protocol)}, {size_name(size)}, α = {load:g}"
             panel.points(name, colour, rows["kept"] / size, rows)
             panel.prediction(
-                name, colour, np.linspace(0.02, 1, 50), partial(_overlap, analysis, protocol, load)
+                name, colour, np.linspace(0.15, 1, 22) ** 2, partial(_overlap, analysis, protocol, load)
             )
     yield panel
 
