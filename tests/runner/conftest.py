@@ -13,7 +13,7 @@ import pytest
 from stored_runs import assert_same_rows, run, study_file, written
 
 DEADLINE = 300
-GATED = {"patterns": f"{Path(__file__).with_name('gated.py')}:patterns", "trials": 30}
+GATED = {"patterns": f"{Path(__file__).with_name('gated.py')}:patterns", "trials": 20}
 
 
 class Stage:

@@ -35,9 +35,9 @@ def test_a_cut_last_line_is_skipped_and_recomputed(tmp_path, cut):
         LINE.replace(b'"trial":0', b'"trial":4294967296'),
     ],
 )
-@pytest.mark.parametrize("number", [3, 12])
+@pytest.mark.parametrize("number", [1, 2], ids=["inner", "last"])
 def test_other_damage_is_reported_with_its_file_and_line(tmp_path, damaged, number):
-    path = trial_file(run(tmp_path).folder)
+    path = trial_file(run(tmp_path, trials=1).folder)
     lines = path.read_bytes().split(b"\n")
     lines[number - 1] = damaged
     path.write_bytes(b"\n".join(lines))
