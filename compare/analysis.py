@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from compare.capacity_table import capacities
 from compare.paired import paired_test
 from compare.pointwise import estimates
 from compare.rate_table import rates
+from simulate.runner.workers import workers
 from simulate.store.folder import Run, open_run
 
 ENSEMBLE_NAMES = {"gaussian": "Gaussian", "binary": "±1"}
@@ -62,7 +63,7 @@ def analyse(runs: Sequence[Run], jobs: int | None) -> list[Analysis]:
     wanted = [
         (analysis, name) for analysis in analyses for name in ("estimates", "capacities", "rates", "paired")
     ]
-    tables = Parallel(jobs or -1, batch_size=1)(delayed(getattr)(*table) for table in wanted)
+    tables = workers(jobs)(delayed(getattr)(*table) for table in wanted)
     for (analysis, name), table in zip(wanted, tables, strict=True):
         setattr(analysis, name, table)
     return analyses

@@ -75,7 +75,7 @@ def _series(run: Run, sizes: pd.DataFrame, stored: dict[Any, Any], tolerance: fl
 
     for size, kept in zip(sizes["n"], sizes["kept"], strict=True):
         rows = run.rows.iloc[stored.get((protocol, size, kept, setting), [])]
-        failed |= bool((rows["outcome"] == Outcome.LEARNER_FAILURE.label).any())
+        failed |= bool(rows["outcome"].isin([Outcome.LEARNER_FAILURE.label, Outcome.RAISED.label]).any())
         found = crossings[size] = _crossing(rows, size, tolerance)
         row = {"n": size, "trials": rows["trial"].nunique(), "estimate": found.load.value, "note": found.note}
         errors = {

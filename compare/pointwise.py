@@ -33,15 +33,18 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
     """
     run = open_run(run)
     table = measurements(run)
-    places = table[[*CELL, "observable", "learner_failure"]].itertuples(index=False, name=None)
+    places = table[[*CELL, "observable"]].assign(failed=fell_short(table)).itertuples(index=False, name=None)
     predicted = [
-        predict(
-            run.model, protocol, name, Where(run.model.learner, n, count / n, kept / n, setting, failed > 0)
-        )
+        predict(run.model, protocol, name, Where(run.model.learner, n, count / n, kept / n, setting, failed))
         for protocol, n, count, kept, setting, name, failed in places
     ]
     table[["theory", "kind"]] = pd.DataFrame(predicted, columns=["theory", "kind"], index=table.index)
     return assess(table)[COLUMNS]
+
+
+def fell_short(table: pd.DataFrame) -> "pd.Series[bool]":
+    """Where a learner failed or raised. It is called on separable trials only, so success is biased there."""
+    return table["learner_failure"] + table["raised"] > 0
 
 
 def measurements(run: Run) -> pd.DataFrame:

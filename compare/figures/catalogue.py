@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -13,6 +13,7 @@ from compare.figures import capacity, loads, potential, weights
 from compare.figures.drawing import draw, save_images
 from compare.figures.panel import Panel, as_table
 from simulate.grid import known_name
+from simulate.runner.workers import workers
 from simulate.store.completeness import stored_share
 from simulate.store.folder import Run
 
@@ -69,7 +70,7 @@ def save_figures(runs: Runs, out: str | Path, *, phi: float = 0.5) -> list[Path]
 
 def write_figures(analyses: Sequence[Analysis], out: Path, jobs: int | None = 1) -> list[Path]:
     """With several workers, let the analyses compute their tables first, or each figure will."""
-    written = Parallel(jobs or -1, batch_size=1)(delayed(_write)(analyses, name, out) for name in FIGURES)
+    written = workers(jobs)(delayed(_write)(analyses, name, out) for name in FIGURES)
     return [path for paths in written for path in paths]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from compare.analysis import Analysis, largest, nearest, protocol_name, size_name
 from compare.figures.panel import GREY, Panel
 from compare.figures.style import literal
+from compare.pointwise import fell_short
 from compare.predictions import Where, predict
 
 LOAD_LABEL = "load α = P/N"
@@ -117,7 +118,7 @@ def widest(rows: pd.DataFrame) -> pd.DataFrame:
 def overlay(panel: Panel, analysis: Analysis, name: str, colour: int, rows: pd.DataFrame) -> None:
     """Rows that differ only in load, on their theory curve."""
     first, model = rows.iloc[0], analysis.run.model
-    size, failed = int(first["n"]), bool(rows["learner_failure"].any())
+    size, failed = int(first["n"]), bool(fell_short(rows).any())
     panel.points(name, colour, rows["patterns"] / size, rows)
     ends = rows["patterns"].min(), rows["patterns"].max()
     # A margin is costly, and bends only at low loads.

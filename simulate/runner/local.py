@@ -1,9 +1,5 @@
 """Workers on this machine."""
 
-import os
-import signal
-import threading
-import time
 import warnings
 from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor
@@ -14,6 +10,7 @@ import psutil
 from simulate.counts import rounded_count
 from simulate.grid import Grid
 from simulate.runner.batch import Batch, Done, run_batch
+from simulate.runner.workers import workers
 
 MOST_JOBS = 1024
 WORKER_BYTES = 300e6
@@ -43,30 +40,11 @@ def workers_that_fit(grids: Iterable[Grid], jobs: int | None) -> int:
 
 
 def run_locally(batches: Iterable[Batch], jobs: int) -> Generator[Done]:
-    """Results in the order in which they finish. One job runs in this process."""
-    parallel = joblib.Parallel(
-        jobs,
-        backend="loky",
-        return_as="generator_unordered",
-        batch_size=1,
-        initializer=_follow_parent,
-        initargs=(os.getpid(),),
-    )
+    """Results in the order in which they finish."""
+    parallel = workers(jobs, "generator_unordered")
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", message=".*tasks.*(cancelled|not used)", module="joblib")
             yield from parallel(joblib.delayed(run_batch)(batch) for batch in batches)
     except BrokenExecutor as error:
         raise WorkerLostError("a worker was killed or crashed") from error
-
-
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it ends, however that happens."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

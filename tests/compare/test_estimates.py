@@ -88,3 +88,14 @@ def test_no_theory_is_claimed_beyond_its_assumptions(tmp_path):
         ("random-retrain", "success"),
     }
     assert "exact" not in set(measure(tmp_path / "binary", patterns="binary", **keys)["kind"])
+
+
+def test_a_learner_that_raises_is_not_held_against_covers_formula(tmp_path):
+    def learner(patterns):
+        return simulate.max_margin(patterns).weights if len(patterns) < 10 else 1 / 0
+
+    table = measure(tmp_path, learner=learner, trials=30, sizes=10, alphas=[0.5, 2], protocols="dense")
+    fine, broken = table.query("observable == 'success'").itertuples()
+    assert (fine.theory, fine.raised) == (1, 0)
+    assert np.isnan(broken.theory)
+    assert broken.raised + broken.trials == 30 > broken.trials

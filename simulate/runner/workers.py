@@ -1,0 +1,32 @@
+"""Worker processes that end with their parent. This module imports little, so that they are set up at once."""
+
+import os
+import signal
+import threading
+import time
+
+import joblib
+
+
+def workers(jobs: int | None, return_as: str = "list") -> joblib.Parallel:
+    """That many workers, or one for each core. One job runs in this process."""
+    return joblib.Parallel(
+        jobs or -1,
+        backend="loky",
+        return_as=return_as,
+        batch_size=1,
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+    )
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it ends, however that happens."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
