@@ -1,4 +1,4 @@
-"""Worker processes that end with their parent. This module imports little, so that they are set up at once."""
+"""Worker processes that end with their parent. It imports little, so that they are set up at once."""
 
 import os
 import signal
