@@ -36,7 +36,7 @@ def rates(run: str | Path | Run) -> pd.DataFrame:
     rows = run.rows[run.rows["protocol"] == "rare-event"].astype({"protocol": str}).merge(points, on=CELL)
     table = [row for _, trials in rows.groupby(["alpha", "p"]) for row in _series(run, trials)]
     frame = pd.DataFrame(table).reindex(columns=COLUMNS)
-    frame["residual"] = (frame["estimate"] - frame["theory"]) / frame["stderr"]
+    frame["residual"] = (frame["estimate"] - frame["theory"]) / frame["stderr"].replace(0, np.nan)
     return frame.astype({"n": float, "trials": "Int64", "empty": "Int64", "dof": "Int64"})
 
 

@@ -89,16 +89,18 @@ def _potential(analyses: Sequence[Analysis]) -> Iterator[str]:
         f"The Franz-Parisi criterion gives α = {exists:.3f} at φ = {phi:g} (an estimate), because it asks "
         "only whether some dense solution has the pruned vector's overlap. The pruned vector is one random "
         "direction at that overlap, and solutions are an exponentially small share of those: "
-        f"exp({rate:.2f} N) at α = {load:g}."
+        f"exp({rate:.2f} N) at α = {load:g}, around a Gibbs solution."
     )
-    limits = pd.concat([analysis.rates for analysis in analyses]).query("n == inf").dropna(subset="residual")
-    if len(limits):
+    asked = pd.concat([analysis.rates for analysis in analyses]).query("n == inf")
+    if len(limits := asked.dropna(subset="residual")):
         gaps = (limits["estimate"] - limits["theory"]).abs()
         close = (gaps <= RATE_TOLERANCE) | (limits["residual"].abs() <= STANDARD_ERRORS)
         text += (
             f" {close.sum()} of {len(limits)} measured rates are within {RATE_TOLERANCE:g} or "
             f"{STANDARD_ERRORS} standard errors of theory (the largest gap is {gaps.max():.4f})."
         )
+    if len(asked) > len(limits):
+        text += f" At {len(asked) - len(limits)} more there is no limit to test; the table of rates says why."
     yield text
 
 

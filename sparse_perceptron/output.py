@@ -85,7 +85,7 @@ def _rows(frame: pd.DataFrame) -> list[list[Any]]:
 
 def _cells(frame: pd.DataFrame) -> list[list[str]]:
     return [
-        ["-" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell) for cell in row]
+        ["-" if cell is None else f"{cell:z.6g}" if isinstance(cell, float) else str(cell) for cell in row]
         for row in [list(frame.columns), *_rows(frame)]
     ]
 

@@ -90,11 +90,11 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes) -> None:
     first = panel.fillna({"title": ""}).iloc[0]
     ax.set(title=first["title"], xlabel=first["x_label"], ylabel=first["y_label"], xscale=first["x_scale"])
     if entries := _legend(panel):
-        under_label = ax.transAxes + ScaledTranslation(-0.22, -0.38, ax.figure.dpi_scale_trans)
+        under_label = ax.transAxes + ScaledTranslation(-0.22, -0.4, ax.figure.dpi_scale_trans)
         place: dict[str, Any] = {}
         if first["legend"] == "below":
             place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under_label}
-            place |= {"ncols": _columns(entries), "columnspacing": 1.0}
+            place |= {"ncols": _columns(entries), "columnspacing": 0.6, "borderpad": 0.1}
         ax.legend(entries, [str(entry.get_label()) for entry in entries], **place)
 
 
@@ -119,7 +119,7 @@ def _look(rows: pd.DataFrame) -> dict[str, Any]:
     if mark == "curve":
         return {"color": colour}
     marker = MARKERS[(index + index // len(COLOURS)) % len(MARKERS)]
-    face = "white" if mark == "open" else colour
+    face = "none" if mark == "open" else colour
     return {"color": colour, "linestyle": "", "marker": marker, "mew": 0.7, "mfc": face}
 
 

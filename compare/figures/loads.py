@@ -50,7 +50,8 @@ def error_and_margin(analysis: Analysis) -> Iterator[Panel]:
     ):
         for protocol in protocols:
             rows = widest(mostly_measured(analysis, protocol, observable))
-            panel = Panel(f"{protocol_name(protocol)}, {size_name(rows['n'].max())}", LOAD_LABEL, label)
+            title = f"{protocol_name(protocol)}, {size_name(rows['n'].max())}"
+            panel = Panel(title, LOAD_LABEL, label, legend="below")
             for _, curve in rows[rows["alpha"] >= rows["alpha"].max() / 10].groupby("phi"):
                 phi = curve["phi"].iloc[0]
                 overlay(panel, analysis, f"φ = {phi:g}", fractions.index(phi), curve)

@@ -28,12 +28,13 @@ def potential(analyses: Sequence[Analysis]) -> Iterator[Panel]:
             alpha = load["alpha"].iloc[0]
             for _, rows in load.groupby("n"):
                 name = f"α = {alpha:g}, {size_name(rows['n'].iloc[0])}"
-                rate.points(name, colour, rows["p"], rows)
+                mark = "points" if np.isinf(rows["n"].iloc[0]) else "open"
+                rate.points(name, colour, rows["p"], rows, mark=mark)
                 slice_entropy = np.log1p(-(rows["p"] ** 2)) / 2
                 shifted = rows.assign(
                     **{key: rows[key] + slice_entropy for key in ("estimate", "low", "high")}
                 )
-                entropy.points(name, colour, rows["p"], shifted)
+                entropy.points(name, colour, rows["p"], shifted, mark=mark)
             if load["theory"].notna().any():
                 curve = _solutions(alpha, learner)
                 entropy.curve(name, colour, curve["p"], curve["entropy"], curve["kind"])
@@ -50,7 +51,7 @@ def phase_diagram(analyses: Sequence[Analysis]) -> Iterator[Panel]:
     close = Panel("near the dense capacity", "2 − α", OVERLAP_LABEL, "log", "below")
     for panel, loads in (
         (whole, 2 - np.linspace(0.04, 1.4, 24) ** 2),
-        (close, 2 - np.geomspace(1e-3, 0.3, 12)),
+        (close, 2 - np.geomspace(1e-3, 0.3, 16)),
     ):
         x = loads if panel is whole else 2 - loads
         for index, learner in enumerate(SOLVED):

@@ -8,7 +8,7 @@ import pandas as pd
 
 import theory
 from compare.analysis import Analysis, nearest, protocol_name, size_name
-from compare.figures.loads import mostly_measured, widest
+from compare.figures.loads import mostly_measured
 from compare.figures.panel import GREY, Panel
 from compare.intervals import mean_interval
 from compare.predictions import ROTATING, Predicted, Where, predict
@@ -26,8 +26,9 @@ def weights(analysis: Analysis) -> Iterator[Panel]:
     for colour, protocol in enumerate(
         ("magnitude", "magnitude-retrain", "random", "random-retrain", "rule", "rule-retrain")
     ):
-        rows = nearest(widest(mostly_measured(analysis, protocol, "overlap")), "alpha", 0.5)
-        if len(rows):
+        by_size = mostly_measured(analysis, protocol, "overlap").groupby("n")
+        if candidates := [nearest(rows, "alpha", 0.5) for _, rows in by_size]:
+            rows = max(reversed(candidates), key=len)  # the largest size among those with the most φ
             size, load = int(rows["n"].iloc[0]), rows["patterns"].iloc[0] / rows["n"].iloc[0]
             name = f"{protocol_name(protocol)}, {size_name(size)}, α = {load:g}"
             panel.points(name, colour, rows["kept"] / size, rows)

@@ -4,12 +4,15 @@ import os
 import signal
 import threading
 import time
+import warnings
 
 import joblib
 
 
 def workers(jobs: int | None, return_as: str = "list") -> joblib.Parallel:
     """That many workers, or one for each core. One job runs in this process."""
+    # loky replaces a worker that has grown by 300 MB, between tasks, and nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     return joblib.Parallel(
         jobs or -1,
         backend="loky",
