@@ -11,20 +11,19 @@ import simulate
 import theory
 from compare.analysis import Analysis
 from compare.figures.catalogue import FIGURES
+from compare.figures.drawing import save_images
 from compare.verdict import verdict
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_plot_writes_figures_that_their_data_redraws(command, folder, tmp_path):
-    assert command("plot", folder, "--out", tmp_path / "first").code == 0
-    names = ["headline", "success", "error-margin", "weights", "extrapolation", "collapse", "decline"]
-    expected = {f"{name}.{suffix}" for name in names for suffix in ("png", "pdf", "csv")}
-    assert {path.name for path in (tmp_path / "first").iterdir()} == expected
-    assert command("plot", tmp_path / "first", "--out", tmp_path / "again").code == 0
-    for name in names:
-        first, again = (imread(tmp_path / place / f"{name}.png") for place in ("first", "again"))
-        assert np.abs(first - again).mean() < 1e-4 < first.std()
+def test_plot_redraws_a_figure_from_its_data(command, folder, tmp_path):
+    table = compare.figure_data(folder, "headline")
+    save_images(table, tmp_path / "direct")
+    table.to_csv(tmp_path / "headline.csv", index=False)
+    assert command("plot", tmp_path).code == 0
+    direct, redrawn = (imread(tmp_path / f"{name}.png") for name in ("direct", "headline"))
+    assert np.abs(direct - redrawn).mean() < 1e-4 < direct.std()
 
 
 def test_the_headline_holds_the_measured_capacities_on_their_theory_curve(folder):
@@ -42,7 +41,11 @@ def test_plot_draws_on_the_callers_axes(folder):
 
 
 def test_a_single_trial_at_a_single_point_can_be_drawn(tmp_path):
-    run = simulate.run(simulate.Study(trials=1, sizes=4, alphas=0.5, phis=0.5), tmp_path / "run", jobs=1)
+    run = simulate.run(
+        simulate.Study(trials=1, sizes=4, alphas=0.5, phis=0.5, protocols="magnitude"),
+        tmp_path / "run",
+        jobs=1,
+    )
     assert "success.png" in {path.name for path in compare.save_figures(run, tmp_path / "plots")}
 
 

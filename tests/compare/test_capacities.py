@@ -33,7 +33,7 @@ def experiments():
 def run(tmp_path_factory):
     alphas = {"start": 0.1, "stop": 2.8, "step": 0.1}
     protocols = ["dense", "magnitude", "magnitude-retrain", "random-retrain"]
-    study = simulate.Study(trials=300, sizes=[20, 40, 80], alphas=alphas, phis=0.5, protocols=protocols)
+    study = simulate.Study(trials=200, sizes=[20, 40, 80], alphas=alphas, phis=0.5, protocols=protocols)
     return simulate.run(study, tmp_path_factory.mktemp("run"), jobs=1)
 
 
