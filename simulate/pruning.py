@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from simulate.compiling import cached
 from simulate.counts import rounded_count as rounded_count
 
 Floats = NDArray[np.float64]
@@ -32,7 +32,7 @@ def score(patterns: Floats, weights: Floats) -> tuple[int, float]:
     return _score(np.ascontiguousarray(patterns, float), np.ascontiguousarray(weights, float))
 
 
-@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+@cached(fastmath={"reassoc", "contract"})
 def _score(patterns: Floats, weights: Floats) -> tuple[int, float]:
     errors, least, square = 0, np.inf, 0.0
     for row in range(patterns.shape[0]):

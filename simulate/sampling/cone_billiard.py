@@ -1,14 +1,14 @@
 """A bouncy particle for the standard normal distribution inside a cone."""
 
-import numba
 import numpy as np
 
+from simulate.compiling import cached
 from simulate.sampling.geometry import Floats
 
 FAST = {"reassoc", "contract", "nsz", "arcp"}
 
 
-@numba.njit(cache=True, fastmath=FAST, error_model="numpy")
+@cached(fastmath=FAST, error_model="numpy")
 def fly(
     position: Floats,
     velocity: Floats,

@@ -1,15 +1,15 @@
 """Particles on a sphere, between walls that close in on them."""
 
-import numba
 import numpy as np
 
+from simulate.compiling import cached
 from simulate.sampling.geometry import Floats, Singles
 
 FAST = {"reassoc", "contract", "nsz", "arcp"}
 ZERO, TINY = np.float32(0.0), np.float32(1e-12)
 
 
-@numba.njit(cache=True, fastmath=FAST, error_model="numpy")
+@cached(fastmath=FAST, error_model="numpy")
 def squeeze(
     positions: Singles,
     velocities: Singles,

@@ -5,16 +5,17 @@ entry's own file for changes, so after editing a kernel, delete `__pycache__`.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from simulate.compiling import Function, cached
+
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Indices = NDArray[np.int64]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 integer = cast(Callable[[int], int], np.int64)  # a bare literal would have its callees compiled twice
 
@@ -28,11 +29,8 @@ _OPTIONS: dict[str, Any] = {
 
 
 def entry(function: Function) -> Function:
-    """Compile a function that Python calls, and cache it wherever numba finds a writable folder."""
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the package nor the home folder is writable
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+    """Compile a function that Python calls."""
+    return cached(nogil=True, **_OPTIONS)(function)
 
 
 def kernel(function: Function) -> Function:
