@@ -25,9 +25,12 @@ class Analysis:
         self.run, self.phi = open_run(run), phi
 
     @property
+    def ensemble(self) -> str:
+        return ENSEMBLE_NAMES.get(self.run.model.patterns, self.run.model.patterns)
+
+    @property
     def name(self) -> str:
-        model = self.run.model
-        return f"{model.learner}, {ENSEMBLE_NAMES.get(model.patterns, model.patterns)}"
+        return f"{self.run.model.learner}, {self.ensemble}"
 
     @cached_property
     def estimates(self) -> pd.DataFrame:

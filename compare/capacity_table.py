@@ -9,9 +9,8 @@ import pandas as pd
 from compare.crossing import Crossing, crossing
 from compare.extrapolation import FEWEST_SIZES, extrapolate, fit_line
 from compare.intervals import Z95
-from compare.observations import labelled_points, observed
+from compare.observations import FELL_SHORT, labelled_points, observed
 from compare.predictions import NONE, predict_capacity
-from simulate.cells import Outcome
 from simulate.protocols import PROTOCOLS
 from simulate.store.folder import Run, open_run
 from simulate.streams import stream
@@ -75,7 +74,7 @@ def _series(run: Run, sizes: pd.DataFrame, stored: dict[Any, Any], tolerance: fl
 
     for size, kept in zip(sizes["n"], sizes["kept"], strict=True):
         rows = run.rows.iloc[stored.get((protocol, size, kept, setting), [])]
-        failed |= bool(rows["outcome"].isin([Outcome.LEARNER_FAILURE.label, Outcome.RAISED.label]).any())
+        failed |= bool(rows["outcome"].isin([outcome.label for outcome in FELL_SHORT]).any())
         found = crossings[size] = _crossing(rows, size, tolerance)
         row = {"n": size, "trials": rows["trial"].nunique(), "estimate": found.load.value, "note": found.note}
         errors = {

@@ -6,6 +6,8 @@ from simulate.cells import Outcome
 from simulate.store.folder import Run
 
 NO_VERDICT = [Outcome.UNDECIDED.label, Outcome.RAISED.label]
+FELL_SHORT = [Outcome.LEARNER_FAILURE, Outcome.RAISED]
+"""A learner is called on separable trials only, so either outcome biases success, and no theory applies."""
 
 
 def observed(rows: pd.DataFrame, observable: str) -> "pd.Series[float]":

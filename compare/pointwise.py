@@ -7,7 +7,7 @@ import pandas as pd
 
 from compare.agreement import assess
 from compare.intervals import mean_interval, wilson_interval
-from compare.observations import labelled_points, observed
+from compare.observations import FELL_SHORT, labelled_points, observed
 from compare.predictions import Where, predict
 from simulate.protocols import PROTOCOLS
 from simulate.store.completeness import TROUBLE
@@ -43,8 +43,8 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
 
 
 def fell_short(table: pd.DataFrame) -> "pd.Series[bool]":
-    """Where a learner failed or raised. It is called on separable trials only, so success is biased there."""
-    return table["learner_failure"] + table["raised"] > 0
+    """The estimates at whose grid point a learner failed or raised."""
+    return table[[outcome.name.lower() for outcome in FELL_SHORT]].any(axis=1)
 
 
 def measurements(run: Run) -> pd.DataFrame:

@@ -27,7 +27,7 @@ PHI_LABEL = "fraction of weights kept, φ"
 def headline(analysis: Analysis) -> Iterator[Panel]:
     """Capacity against φ. Filled points are retrained, and open ones have unchanged weights."""
     panel = Panel(
-        literal(f"{analysis.name.replace(', ', ' learner, ', 1)} patterns"),
+        literal(f"{analysis.run.model.learner} learner, {analysis.ensemble} patterns"),
         PHI_LABEL,
         "capacity α (load of 50% success)",
         legend="below",

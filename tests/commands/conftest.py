@@ -1,31 +1,19 @@
-import signal
-import sys
-from pathlib import Path
-from types import SimpleNamespace
+from collections import namedtuple
 
 import pytest
+import stored_runs
 
 import simulate
-from sparse_perceptron.cli import main
+
+Ended = namedtuple("Ended", "code out err")
 
 
 @pytest.fixture
-def command(monkeypatch, capsys):
-    """Run the command line in this process."""
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["sparse-perceptron", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(code=stop.value.code, out=out, err=err)
-
-    handler = signal.getsignal(signal.SIGTERM)
-    yield call
-    signal.signal(signal.SIGTERM, handler)
+def command(capsys):
+    return lambda *arguments: Ended(*stored_runs.command(capsys, *arguments))
 
 
 @pytest.fixture(scope="session")
 def folder(tmp_path_factory):
-    study = Path(__file__).parents[2] / "examples" / "study.toml"
+    study = stored_runs.EXAMPLES / "study.toml"
     return simulate.run(study, tmp_path_factory.mktemp("run"), jobs=1, progress=False).folder
