@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 import compare
 import simulate
 import theory
-from simulate.transition import fit_line
+from simulate.capacity import fit_line
 
 SIZE, TRIALS = 100, 400
 CASES: dict[str, dict[str, Any]] = {

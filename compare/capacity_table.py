@@ -14,7 +14,7 @@ from compare.predictions import Predictor
 from compare.selection import MOSTLY
 from compare.variants import with_columns
 from simulate import Outcome, Run, open_run
-from simulate.transition import FEWEST_SIZES, Crossing, extrapolate, fit_line
+from simulate.capacity import FEWEST_SIZES, Crossing, extrapolate, fit_line
 
 COLUMNS = [
     *("protocol", "phi", "rounds", "required_margin", "…", "tolerance", "n", "trials", "capacity", "low"),

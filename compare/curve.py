@@ -9,9 +9,9 @@ from compare.observations import observed
 from compare.selection import crossing_of_mean
 from compare.variants import Variant, by_variant
 from simulate import Run
+from simulate.capacity import Crossing, half_load, is_changed, verdicts
 from simulate.common import stream
 from simulate.store import Identity
-from simulate.transition import Crossing, half_load, is_changed, verdicts
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from compare.observations import NO_WEIGHTS, observed
 from compare.samples import TIE_NOTE, flagged, joined, means
 from compare.variants import Variant, by_variant
 from simulate import Outcome, Run, open_run
+from simulate.capacity import Resampled, extrapolate
 from simulate.common import known_name
-from simulate.transition import Resampled, extrapolate
 
 COLUMNS = [
     *("first", "second", "observable", "n", "alpha", "phi", "required_margin", "tolerance", "trials"),

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from simulate.capacity import Z95 as Z95
 from simulate.common import Floats
-from simulate.transition import Z95 as Z95
 
 UPPER_TAIL = 0.975
 

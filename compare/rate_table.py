@@ -14,8 +14,8 @@ from compare.samples import TIE_NOTE, flagged, joined
 from compare.selection import is_selected
 from compare.variants import Variant, by_variant
 from simulate import Outcome, Run, open_run
+from simulate.capacity import Limit, extrapolate
 from simulate.store import CELL
-from simulate.transition import Limit, extrapolate
 
 COLUMNS = [
     *("learner", "alpha", "p", "n", "trials", "empty", "estimate", "low", "high", "stderr", "theory", "kind"),

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from simulate.capacity import FEWEST_TRIALS, Crossing, crossing
 from simulate.common import Floats
-from simulate.transition import FEWEST_TRIALS, Crossing, crossing
 
 MOSTLY = 0.9  # a mean over a smaller share of the trials is a selected sample
 NEARLY_ALL = 0.99  # a load at which fewer trials have weights lies within the dense transition

@@ -130,7 +130,7 @@ def _stages(grids: tuple[Grid, ...], protocols: Mapping[str, Description], out: 
     if not any(grid.precision for grid in grids):
         yield Stage(grids)
         return
-    from simulate.precision import stages
+    from simulate.capacity.stages import stages
 
     for number, stage in enumerate(stages(grids, protocols, out)):
         yield stage if number else stage._replace(grids=grids + stage.grids)

@@ -3,7 +3,7 @@ import pytest
 
 import compare
 import simulate
-from simulate.transition import crossing, extrapolate
+from simulate.capacity import crossing, extrapolate
 
 LOADS = np.arange(1.2, 2.85, 0.1)
 

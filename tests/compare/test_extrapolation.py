@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from simulate.transition import extrapolate, fit_line
+from simulate.capacity import extrapolate, fit_line
 
 SIZES = np.array([100, 200, 400, 800])
 ERRORS = np.array([0.006, 0.004, 0.006, 0.004])

@@ -12,7 +12,7 @@ from compare.analysis import Analysis
 from compare.generalisation import best_fractions
 from compare.predictions.translation import task_of
 from compare.synapses import fraction_keeping
-from simulate.transition.extrapolation import SKEWED
+from simulate.capacity.extrapolation import SKEWED
 from sparse_perceptron import reproduction
 
 TEACHER = (

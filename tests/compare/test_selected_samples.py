@@ -7,7 +7,7 @@ import compare
 import simulate
 from compare.analysis import Analysis
 from compare.verdict import verdict
-from simulate.transition import crossing_of_success
+from simulate.capacity import crossing_of_success
 
 LOADS = np.arange(1.0, 3.05, 0.2)
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simulate.precision.series import Series
-from simulate.precision.stages import _outlook
-from simulate.precision.target import Target, cost
-from simulate.transition import half_load
+from simulate.capacity import half_load
+from simulate.capacity.series import Series
+from simulate.capacity.stages import _outlook
+from simulate.capacity.target import Target, cost
 
 
 def pursue(rng, sizes, precision, thresholds=None, most=10**7):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from simulate.capacity import Limit, extrapolate
+from simulate.capacity.series import Series
 from simulate.common import Floats
-from simulate.precision.series import Series
-from simulate.transition import Limit, extrapolate
 
 FIRST_TRIALS, FEWEST_TRIALS = 32, 64  # at a pair of loads: in its first stage, and in the end
 GROWTH = 4  # at most, from one stage to the next

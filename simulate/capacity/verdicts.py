@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from simulate.capacity.crossing import Crossing, crossing
 from simulate.common import Floats, stream
-from simulate.transition.crossing import Crossing, crossing
 
 LOST = 0.5  # stands for a result that raised an error or was undecided
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from simulate.capacity import is_changed, verdicts
+from simulate.capacity.series import Series
+from simulate.capacity.target import Target, cost
 from simulate.common import rounded_count
-from simulate.precision.series import Series
-from simulate.precision.target import Target, cost
 from simulate.store.grid import Aim, Grid, Stage, with_defaults
 from simulate.store.identity import Description
 from simulate.store.points import as_text
 from simulate.store.run import open_run
-from simulate.transition import is_changed, verdicts
 
 MOST_TRIALS = 10_000_000
 

@@ -3,9 +3,9 @@
 A run with a ``precision`` stops on these estimates, and `compare` prints the same ones.
 """
 
-from simulate.transition.crossing import FEWEST_TRIALS, Crossing, Resampled, crossing
-from simulate.transition.extrapolation import FEWEST_SIZES, Z95, Limit, extrapolate, fit_line
-from simulate.transition.verdicts import LOST, crossing_of_success, half_load, is_changed, verdicts
+from simulate.capacity.crossing import FEWEST_TRIALS, Crossing, Resampled, crossing
+from simulate.capacity.extrapolation import FEWEST_SIZES, Z95, Limit, extrapolate, fit_line
+from simulate.capacity.verdicts import LOST, crossing_of_success, half_load, is_changed, verdicts
 
 __all__ = [
     "FEWEST_SIZES",

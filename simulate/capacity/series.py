@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.optimize import isotonic_regression, minimize
 from scipy.special import log_ndtr
 
+from simulate.capacity import LOST, Crossing, half_load
 from simulate.common import Floats
-from simulate.transition import LOST, Crossing, half_load
 
 LADDER = (0.3, 0.6, 1.2, 2.4)  # the first loads to try, if no smaller size gives a hint
 HIGHEST_LOAD = 20
