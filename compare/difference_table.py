@@ -1,6 +1,6 @@
 """Paired comparison of protocols: on the same trials, how much better is one than another?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr, ndtr
+from scipy.special import ndtr
 
-from compare.agreement import FALSE_ALARMS, mean_p_value
+from compare.agreement import FALSE_ALARMS, TOO_FEW, is_undecided, mean_p_value, proportion_p_value
 from compare.curve import Curve, curves, is_skewed
 from compare.intervals import Z95
 from compare.observations import NO_WEIGHTS, observed
@@ -47,28 +47,25 @@ def differences(
     pandas.DataFrame
         The ``difference`` with its 95% interval, from the ``trials`` that both have. Capacities are
         resampled together, trial by trial, and the row with ``n`` infinite extrapolates their difference.
-        ``differs`` tests ``p_value`` at 1%, corrected for the number of rows.
+        ``differs`` tests ``p_value`` at 1%, corrected for the number of rows. Where it is false only
+        for want of trials, ``note`` says "too few trials".
     """
     run = open_run(run)
-    rows = dict(by_variant(run.model, run.rows))
     every = [*curves(run.model, run.points, tolerance)]
-    parts = [
-        part.assign(first=one.name, second=other.name, required_margin=one.required_margin)
-        for one, other in _pairs(run, [*rows], first, second)
-        for part in (*_at_points(run, one, other, rows), *_in_capacity(run, one, other, every))
-        if len(part)
-    ]
-    table = (pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()).reindex(columns=COLUMNS)
-    table["differs"] = table["p_value"] * table["p_value"].count() < FALSE_ALARMS
-    return table.astype({"n": float, "trials": "Int64", "stored": "Int64", "doubtful": bool})
+    table = tested(
+        part
+        for one, other in pairs_of(run, first, second)
+        for part in (*at_points(run, one, other), *_in_capacity(run, one, other, every))
+    )
+    return table[COLUMNS].astype({"n": float})
 
 
-def _pairs(
-    run: Run, variants: list[Variant], first: str | None, second: str | None
-) -> Iterator[tuple[Variant, Variant]]:
+def pairs_of(run: Run, first: str | None, second: str | None) -> Iterator[tuple[Variant, Variant]]:
+    """The pairs of variants that `differences` compares."""
     first, second = (
         name and known_name(name, [*run.model.protocols], "protocol") for name in (first, second)
     )
+    variants = [variant for variant, _ in by_variant(run.model, run.points)]
     for earlier, later in combinations(variants, 2):
         for one, other in ((later, earlier), (earlier, later)):
             if first in (None, one.protocol) and second in (None, other.protocol):
@@ -77,41 +74,70 @@ def _pairs(
                 break
 
 
-def _at_points(
-    run: Run, one: Variant, other: Variant, rows: dict[Variant, pd.DataFrame]
-) -> Iterator[pd.DataFrame]:
-    """A protocol that does not prune is compared with the other at each of its kept fractions."""
+def tested(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Differences in one table, with ``differs``, and a note where the trials are too few to say."""
+    found = [part for part in parts if len(part)]
+    table = pd.concat(found, ignore_index=True) if found else pd.DataFrame()
+    table = table.reindex(columns=[*COLUMNS, "residual", "first_mean", "second_mean"])
+    level = FALSE_ALARMS / max(table["p_value"].count(), 1)
+    table["differs"] = table["p_value"] < level
+    trials = table["trials"].astype(float)
+    # Where only the signs are tested, even a unanimous result may fall short of the level.
+    by_signs = (table["observable"] == "success") | np.isinf(table["residual"])
+    undecided = is_undecided(table["residual"], trials, level) | (by_signs & (2 * 0.5**trials >= level))
+    table["note"] = joined(table["note"], flagged({TOO_FEW: undecided & ~table["differs"]}))
+    table["residual"] = table["residual"].replace([np.inf, -np.inf], np.nan)
+    return table.astype({"trials": "Int64", "stored": "Int64", "doubtful": bool})
+
+
+def at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -> Iterator[pd.DataFrame]:
+    """The differences at each grid point, in every shared observable or ``only`` in one.
+
+    A protocol that does not prune is compared with the other at each of its kept fractions.
+    """
     ours, theirs = (run.model.protocols[each.protocol] for each in (one, other))
-    keys = ["n", "patterns", *["kept"] * (ours.pruned and theirs.pruned), "trial"]
-    shared = [name for name in ours.observables if name in theirs.observables]
+    keys = ["n", "patterns", "kept", "trial"] if ours.pruned and theirs.pruned else ["n", "patterns", "trial"]
+    shared = [name for name in ours.observables if name in theirs.observables and only in (None, name)]
     left, right = (
-        rows[each]
-        .assign(**{name: observed(rows[each], name) for name in shared})
-        .assign(
-            lost=~rows[each]["outcome"].isin(NO_WEIGHTS) & rows[each]["errors"].isna(),
-            unmixed=rows[each]["outcome"] == Outcome.UNMIXED.label,
+        rows.assign(
+            **{name: observed(rows, name) for name in shared},
+            lost=~rows["outcome"].isin(NO_WEIGHTS) & rows["errors"].isna(),
+            unmixed=rows["outcome"] == Outcome.UNMIXED.label,
         )[[*keys, "alpha", "phi", "lost", "unmixed", *shared]]
-        for each in (one, other)
+        for rows in (one.rows(run.rows), other.rows(run.rows))
     )
     pairs = left.merge(right, on=keys, suffixes=("", " other"))
+    if pairs.empty:
+        return
     groups = pairs.assign(phi=pairs[["phi", "phi other"]].min(axis=1)).groupby(["n", "phi", "patterns"])
     point, places = groups.ngroup(), groups[["alpha"]].first().reset_index()
-    for name in shared if len(pairs) else ():
+    for name in shared:
         gap = pairs[name] - pairs[f"{name} other"]
         table = means(gap, point, *(pairs[flag] | pairs[f"{flag} other"] for flag in ("lost", "unmixed")))
         wins, losses = ((sign * gap > 0).groupby(point).sum() for sign in (1, -1))
+        by_signs = proportion_p_value(wins, wins + losses, 0.5)  # for success, this is McNemar's test
         if name == "success":
-            table = table.assign(**_of_proportions(wins, losses, table))
+            table = table.assign(**_of_proportions(wins, losses, table), p_value=by_signs)
+            table["residual"] = (wins - losses) / np.sqrt((wins + losses).clip(1))
         else:
-            residual = (table["estimate"] / table["stderr"]).mask(table["estimate"] == 0, 0.0)
-            table["p_value"] = mean_p_value(residual, table["trials"], wins + losses)
+            error = table["stderr"].mask(table["tied"], 0)
+            table["residual"] = (table["estimate"] / error).mask(table["estimate"] == 0, 0.0)
+            table["p_value"] = np.where(
+                table["tied"], by_signs, mean_p_value(table["residual"], table["trials"])
+            )
             table["note"] = joined(table["note"], flagged({TIE_NOTE: table["tied"]}))
-        table = places.join(table).assign(observable=name).rename(columns={"estimate": "difference"})
-        yield table[table["trials"] > 0]
+        table["first_mean"] = pairs[name].where(gap.notna()).groupby(point).mean()
+        table["second_mean"] = table["first_mean"] - table["estimate"]
+        table = places.join(table).rename(columns={"estimate": "difference"})
+        yield table[table["trials"] > 0].assign(observable=name, **_names(one, other))
+
+
+def _names(one: Variant, other: Variant) -> dict[str, Any]:
+    return {"first": one.name, "second": other.name, "required_margin": one.required_margin}
 
 
 def _of_proportions(wins: "pd.Series[Any]", losses: "pd.Series[Any]", table: pd.DataFrame) -> dict[str, Any]:
-    """Bonett and Price's interval, where a lost pair may go either way, and McNemar's exact test."""
+    """Bonett and Price's interval for paired proportions, where a lost pair may go either way."""
 
     def end(sign: int) -> tuple[Any, Any]:
         count = table["stored"] + 2
@@ -121,8 +147,7 @@ def _of_proportions(wins: "pd.Series[Any]", losses: "pd.Series[Any]", table: pd.
         return (won - lost + sign * Z95 * error).clip(-1, 1), error
 
     (low, error), (high, _) = end(-1), end(1)
-    p_value = np.minimum(1, 2 * bdtr(np.minimum(wins, losses), wins + losses, 0.5))
-    return {"low": low, "high": high, "stderr": error, "p_value": p_value}
+    return {"low": low, "high": high, "stderr": error}
 
 
 def _in_capacity(run: Run, one: Variant, other: Variant, every: list[Curve]) -> Iterator[pd.DataFrame]:
@@ -130,7 +155,7 @@ def _in_capacity(run: Run, one: Variant, other: Variant, every: list[Curve]) -> 
     for ours in (curve for curve in every if curve.variant == one):
         for theirs in (curve for curve in every if curve.variant == other):
             if ours.phi == theirs.phi or not both_prune:
-                yield _between(run, ours, theirs)
+                yield _between(run, ours, theirs).assign(**_names(one, other))
 
 
 def _between(run: Run, ours: Curve, theirs: Curve) -> pd.DataFrame:

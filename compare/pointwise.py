@@ -35,11 +35,6 @@ COLUMNS = [
     *("stored", "theory_error", "theory_spread", "doubtful", "note"),
 ]
 FELL_SHORT_NOTE = withheld("a learner failed or raised, which the theory does not allow for")
-SOLVER_NOTES = {
-    "first-inseparable": "a property of the patterns: the learner plays no part",
-    "fewest-weights": "the learner only ranks the weights: the certified solver retrains them",
-}
-"""What to say of the protocols that do not train with the run's learner."""
 
 
 def estimates(run: str | Path | Run) -> pd.DataFrame:
@@ -58,7 +53,12 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
     table, predictor = measurements(run), Predictor(run.model, run.folder)
     table = with_predictions(table.assign(failed=fell_short(table)), predictor)
     if run.model.learner != "max-margin":
-        table["note"] = joined(table["note"], table["protocol"].map(SOLVER_NOTES).fillna(""))
+        is_count, has_load = table["observable"] == "threshold", table["alpha"].notna()
+        notes = {
+            "a property of the patterns: the learner plays no part": is_count & ~has_load,
+            "the learner only ranks the weights: the certified solver retrains them": is_count & has_load,
+        }
+        table["note"] = joined(table["note"], flagged(notes))
     return with_columns(assess(table), run.model, COLUMNS)
 
 

@@ -27,7 +27,7 @@ SCALE = 0.1  # a rate may be zero, so its finite-size corrections are judged aga
 
 
 def rates(run: str | Path | Run) -> pd.DataFrame:
-    """The mean rate of the ``rare-event`` protocol at each size, then its extrapolation in 1/N.
+    """The mean rate of each protocol that measures one, at each size and in the limit.
 
     Returns
     -------
@@ -75,15 +75,10 @@ def _series(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> lis
     selected = is_selected(sizes["trials"], sizes["stored"])
     limit = plain = extrapolate(sizes.index, sizes["estimate"], sizes["stderr"].mask(selected), scale=SCALE)
     fitted = sizes[sizes.index.isin(plain.sizes)]
-    overlap = label.get("p")
-    is_built_in = variant.protocol == "rare-event"  # whose control has a known limit
-    if (
-        is_built_in
-        and overlap is not None
-        and kind is not None
-        and fitted["trials"].sum() >= FEWEST_FOR_SLOPE
-    ):
-        known = float(theory.independent_rate(alpha, overlap, learner).rate)
+    training = predictor.model.protocols[variant.protocol].steps[:-1]
+    has_control = "p" in label and kind is not None and training == ({"train": True},)
+    if has_control and fitted["trials"].sum() >= FEWEST_FOR_SLOPE:
+        known = float(theory.independent_rate(alpha, label["p"], learner).rate)
         limit = _controlled(trials[trials["n"].isin(fitted.index)].dropna(subset="value"), known, sizes.index)
     notes = {
         limit.note: limit.note,

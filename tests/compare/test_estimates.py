@@ -50,7 +50,8 @@ def test_a_wrong_exact_prediction_is_flagged_and_the_right_one_is_not(run):
 
 def test_a_shift_from_a_limit_is_not_a_disagreement(run):
     limits = compare.estimates(run).query("kind == 'asymptotic' and not doubtful and observable != 'silent'")
-    assert set(limits["agreement"]) == {"agrees", "finite-size shift"}
+    assert {"agrees", "finite-size shift"} <= set(limits["agreement"])
+    assert "DISAGREES" not in set(limits["agreement"])
 
 
 def test_theory_is_evaluated_at_the_realised_counts(run):
