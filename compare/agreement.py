@@ -105,7 +105,7 @@ def _across_sizes(table: pd.DataFrame) -> list[NDArray[np.intp]]:
     if "parameters" in table:
         place = ["protocol", "alpha", "phi", "parameters", "observable"]
     else:  # a finished table, whose first columns name the grid point
-        place = [name for name in table.loc[:, :"observable"] if name != "n"]
+        place = [str(name) for name in table.loc[:, :"observable"] if name != "n"]
     groups = table.groupby(place, dropna=False, observed=True).ngroup().to_numpy()
     return np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
 

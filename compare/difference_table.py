@@ -114,7 +114,7 @@ def at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -
     for name in shared:
         gap = pairs[name] - pairs[f"{name} other"]
         table = means(gap, point, *(pairs[flag] | pairs[f"{flag} other"] for flag in ("lost", "unmixed")))
-        wins, losses = ((sign * gap > 0).groupby(point).sum() for sign in (1, -1))
+        wins, losses = ((sign * gap > 0).astype(int).groupby(point).sum() for sign in (1, -1))
         by_signs = proportion_p_value(wins, wins + losses, 0.5)  # for success, this is McNemar's test
         if name == "success":
             table = table.assign(**_of_proportions(wins, losses, table), p_value=by_signs)

@@ -78,7 +78,7 @@ def _series(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> lis
     training = predictor.model.protocols[variant.protocol].steps[:-1]
     has_control = "p" in label and kind is not None and training == ({"train": True},)
     if has_control and fitted["trials"].sum() >= FEWEST_FOR_SLOPE:
-        known = float(theory.independent_rate(alpha, label["p"], learner).rate)
+        known = float(theory.independent_rate(alpha, dict(variant.parameters)["p"], learner).rate)
         limit = _controlled(trials[trials["n"].isin(fitted.index)].dropna(subset="value"), known, sizes.index)
     notes = {
         limit.note: limit.note,
