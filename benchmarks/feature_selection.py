@@ -1,7 +1,7 @@
 """Compare `PrunedPerceptron` with RFE, L1 logistic regression and abess on scikit-learn's bundled data.
 
-Run with ``python benchmarks/feature_selection.py [accuracy] [fewest]``. Features are standardised, every
-model has a bias, and times are CPU seconds on one thread.
+Run with ``python benchmarks/feature_selection.py [accuracy] [fewest]``. The peers get standardised
+features, every model has a bias, and times are CPU seconds on one thread.
 """
 
 import argparse
@@ -23,11 +23,11 @@ from sklearn.svm import LinearSVC, l1_min_c
 from threadpoolctl import threadpool_limits
 
 from simulate import PrunedPerceptron, fewest_weights, max_margin
+from simulate.userdata.estimator import DEFAULT_C
 from sparse_perceptron.output import as_markdown
 
 COUNTS = (3, 5, 10)
 FOLDS = 5
-SOFT = 0.1  # C, chosen from 0.01, 0.1 and 1 on ten other pairs of digits
 NEARLY_HARD = 1000.0  # the peers' C when the aim is to separate
 
 
@@ -83,12 +83,12 @@ class L1Selection:
 
 
 def ours(**options):
-    return lambda count: PrunedPerceptron(bias=True, n_features_to_select=count, **options)
+    return lambda count: PrunedPerceptron(n_features_to_select=count, **options)
 
 
-OURS = {"default": ours(), "rounds": ours(C=SOFT, rounds=30), "search": ours(C=SOFT, mask="search")}
+OURS = {"default": ours(), "hard cut": ours(C=None, mask="magnitude")}
 PEERS = {
-    "RFE SVM": lambda count: RFE(LinearSVC(C=SOFT), n_features_to_select=count),
+    "RFE SVM": lambda count: RFE(LinearSVC(C=DEFAULT_C), n_features_to_select=count),
     "RFE logistic": lambda count: RFE(LogisticRegression(), n_features_to_select=count),
     "L1 logistic": L1Selection,
     "abess": lambda count: abess.LogisticRegression(support_size=[count]),
@@ -107,8 +107,9 @@ def held_out(splitter):
             scaled = scaler().fit(inputs[train]).transform(inputs)
             counts = [count for count in COUNTS if count < inputs.shape[1]]
             for count, (method, make) in itertools.product(counts, (OURS | PEERS).items()):
-                model, seconds = timed(make(count).fit, scaled[train], labels[train])
-                yield name, count, fold, method, np.mean(model.predict(scaled[test]) == labels[test]), seconds
+                given = inputs if method in OURS else scaled
+                model, seconds = timed(make(count).fit, given[train], labels[train])
+                yield name, count, fold, method, np.mean(model.predict(given[test]) == labels[test]), seconds
 
 
 def accuracy(repeats, seed):
@@ -169,9 +170,9 @@ def fewest_abess(inputs, labels):
 
 
 FEWEST = {
-    "magnitude": fewest_ours(),
-    "elimination": fewest_ours(mask="search", effort=0),
-    "search": fewest_ours(mask="search"),
+    "magnitude": fewest_ours(mask="magnitude"),
+    "elimination": fewest_ours(effort=0),
+    "search": fewest_ours(),
     "RFE SVM": fewest_rfe,
     "L1 logistic": fewest_l1,
     "abess": fewest_abess,
@@ -201,6 +202,7 @@ def main():
     with threadpool_limits(1):
         inputs, labels = tables()["wine, 1 or not"]
         FEWEST["search"](scaler().fit_transform(inputs), labels)  # compile, or load the cache
+        OURS["default"](3).fit(inputs, labels)
         for part in options.parts:
             parts[part]()
 

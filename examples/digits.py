@@ -7,8 +7,6 @@ from the UCI Machine Learning Repository.
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from simulate import PrunedPerceptron
 
@@ -19,7 +17,7 @@ print("Five-fold accuracy\nphi   unchanged  retrained")
 for phi in (0.25, 0.5, 1.0):
     unchanged, retrained = (
         cross_val_score(
-            make_pipeline(StandardScaler(), PrunedPerceptron(phi, retrain, bias=True)),
+            PrunedPerceptron(phi, retrain, C=None, mask="magnitude"),
             pixels[chosen],
             digits[chosen],
         ).mean()

@@ -1,11 +1,14 @@
 """What pruning does to the user's own patterns."""
 
+from functools import partial
+from typing import Any
+
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from compare.figures.style import COLOURS, GREY, MARKERS, STYLE, literal, new_figure
+from compare.figures.style import COLOURS, GREY, MARKERS, STYLE, is_changed, literal, new_figure
 from simulate import PruningPath
 
 LEGEND = {
@@ -15,6 +18,7 @@ LEGEND = {
     "search": "search",
 }
 AXIS_LABELS = {"errors": "patterns wrong", "margin": "margin", "cv_accuracy": "held-out accuracy"}
+FONT_TYPES: tuple[Any, ...] = ("pdf.fonttype", "ps.fonttype")
 MOST_BARS = 20
 LONGEST_NAME = 24
 
@@ -29,13 +33,13 @@ def plot_pruning_path(path: PruningPath, observable: str = "margin", ax: Axes | 
     observable
         ``"errors"``, ``"margin"``, or with ``cv`` also ``"cv_accuracy"``, whose bars are one standard error.
     ax
-        Where to draw; by default a new figure.
+        Where to draw; by default a new figure. Either way the figure is saved with TrueType fonts.
     """
     if observable not in _observables(path):
         raise ValueError(
             f"observable must be {' or '.join(map(repr, _observables(path)))}, not {observable!r}"
         )
-    ax = ax or new_figure()[1][0]
+    ax = _axes(ax)
     if observable != "cv_accuracy":
         ax.axhline(0, color=GREY, linewidth=0.5)
     for (protocol, label), colour, marker in zip(LEGEND.items(), COLOURS, MARKERS, strict=False):
@@ -63,13 +67,14 @@ def plot_ranking(path: PruningPath, ax: Axes | None = None) -> Axes:
     path
         The result of `simulate.prune`.
     ax
-        Where to draw; by default a new figure.
+        Where to draw; by default a new figure. Either way the figure is saved with TrueType fonts.
     """
-    ax = ax or new_figure()[1][0]
+    ax = _axes(ax)
     largest = path.ranking.head(MOST_BARS)
     ax.barh(range(len(largest)), largest, color=GREY)
     ax.set_yticks(range(len(largest)), [_short(name) for name in largest.index], fontsize="small")
-    ax.set(xlabel=f"dense weight (positive favours {_short(path.classes[1])})", ylim=(len(largest), -1))
+    weight = "standardised weight" if "standardised_weight" in path.weights else "dense weight"
+    ax.set(xlabel=f"{weight} (positive favours {_short(path.classes[1])})", ylim=(len(largest), -1))
     return ax
 
 
@@ -82,6 +87,21 @@ def pruning_figure(path: PruningPath) -> Figure:
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
         plot_ranking(path, ranking)
     return figure
+
+
+def _axes(ax: Axes | None) -> Axes:
+    """New axes, or the user's own, whose figure will from now on be saved without Type 3 fonts."""
+    if ax is None:
+        return new_figure()[1][0]
+    figure = ax.get_figure(root=True)
+    # matplotlib reads the font type from its global settings on saving, and a figure has none of its own.
+    vars(figure).setdefault("savefig", partial(_save_with_truetype, figure))
+    return ax
+
+
+def _save_with_truetype(figure: Any, *arguments: Any, **options: Any) -> None:
+    with mpl.rc_context({key: STYLE[key] for key in FONT_TYPES if not is_changed(key)}):
+        type(figure).savefig(figure, *arguments, **options)
 
 
 def _observables(path: PruningPath) -> list[str]:

@@ -1,7 +1,6 @@
-"""Pruning a perceptron on the user's own labelled patterns."""
+"""Reading the user's own tables, and pruning a perceptron on them."""
 
-from simulate.userdata.dataset import Dataset
-from simulate.userdata.pruning_path import PruningPath, prune
-from simulate.userdata.reading import read_patterns
+import lazy_loader
 
-__all__ = ["Dataset", "PruningPath", "prune", "read_patterns"]
+# Lazy, so that a study's task can use the readers, though `prune` itself runs the steps of a study.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,101 +1,132 @@
-"""Labelled patterns from files of arrays: NumPy's, Octave's text and LIBSVM's."""
+"""Files of named arrays: NumPy's, MATLAB's, Octave's text and LIBSVM's."""
 
 import io
 import re
-import zlib
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from simulate.userdata.dataset import (
-    Column,
-    Dataset,
-    feature_columns,
-    find_column,
-    from_arrays,
-    numbered,
-    plain,
-)
-
-Arrays = dict[str, Any]
+from simulate.common.arrays import Floats
+from simulate.userdata.columns import Options, feature_columns, label_column, numbered, titled
+from simulate.userdata.dataset import Dataset, dense, from_arrays, real_inputs
+from simulate.userdata.unpacking import check_bytes, reading_as
 
 
-def from_named_arrays(
-    arrays: Arrays,
-    label: Column | None,
-    ignore: Sequence[Column],
-    row_labels: int,
-    transpose: bool,
-    first: int | None = None,
-) -> Dataset:
-    """One table with a label column, or one table and a vector of labels. ``first`` numbers the columns."""
-    vectors = {name: array.ravel() for name, array in arrays.items() if 1 < array.size == max(array.shape)}
-    tables = [
-        array for name, array in arrays.items() if array.ndim == 2 and array.size > 1 and name not in vectors
-    ]
-    tables = tables or [arrays[name] for name in vectors if arrays[name].ndim == 2][:1]
-    vectors = {
-        name: vector for name, vector in vectors.items() if all(arrays[name] is not table for table in tables)
-    }
-    held = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
-    if len(tables) != 1:
-        raise ValueError(f"expected one two-dimensional array with a pattern in each row, not: {held}")
-    table = tables[0].T if transpose else tables[0]
-    names = numbered(table.shape[1]) if first is None else [str(first + n) for n in range(table.shape[1])]
-    if label is None and len(vectors) == 1:
-        (label,) = vectors
-    if isinstance(label, str) and label in vectors:
-        column, labels = None, vectors[label]
-    elif vectors and not str(label).isdecimal():
-        raise ValueError(f"name the array of labels with --label; the file holds {held}")
-    else:
-        column = find_column(len(names) if label is None else label, names)
-        labels = table[:, column]
-    if len(table) != len(labels) == table.shape[1]:
-        raise ValueError(f"expected P labels for P rows, not {held}; is --transpose needed?")
-    columns = feature_columns(names, column, ignore, row_labels)
-    return from_arrays(table[:, columns], labels, [names[index] for index in columns])
+@dataclass(frozen=True)
+class ArrayFile:
+    """Arrays of which one is a table, with a pattern in each row. Another may hold the labels.
+
+    Attributes
+    ----------
+    arrays
+        The file's arrays, by name.
+    first
+        The number of the first feature, in a format that numbers them.
+    """
+
+    arrays: dict[str, NDArray[Any]]
+    first: int | None = None
+
+    def inputs(self, options: Options) -> tuple[Floats, tuple[str, ...]]:
+        """The table's features and their names."""
+        table, names, _, options = self._parts(options)
+        columns = feature_columns(names, None, options)
+        return real_inputs(table[:, columns], [names[index] for index in columns])
+
+    def patterns(self, options: Options) -> Dataset:
+        """The table's features, with the labels in a vector of their own or else in one of its columns."""
+        table, names, vectors, options = self._parts(options)
+        label = options.label
+        fitting = [name for name in vectors if len(vectors[name]) == len(table)] or list(vectors)
+        if label is None and len(fitting) == 1:
+            (label,) = fitting
+        if isinstance(label, str) and label in vectors:
+            column, labels, source = None, vectors[label], f"the array {label!r}"
+        elif vectors and not str(label).isdecimal():
+            raise ValueError(f"name the array of labels with --label; the file holds {self._listed()}")
+        else:
+            column = label_column(names, options)
+            assert column is not None
+            labels, source = table[:, column], titled(names[column])
+        if len(table) != len(labels) == table.shape[1]:
+            raise ValueError(f"expected P labels for P rows, not {self._listed()}; is --transpose needed?")
+        columns = feature_columns(names, column, options)
+        data = from_arrays(table[:, columns], labels, [names[index] for index in columns])
+        return replace(data, notes=(f"The labels are in {source}.",))
+
+    def _parts(self, options: Options) -> tuple[NDArray[Any], list[str], dict[str, NDArray[Any]], Options]:
+        """The table, its columns' names, the vectors, and the options less the arrays that they ignore."""
+        arrays = {name: array for name, array in self.arrays.items() if name not in options.ignored}
+        options = replace(options, ignore=[each for each in options.ignored if each not in self.arrays])
+        vectors = {name: each.ravel() for name, each in arrays.items() if 1 < each.size == max(each.shape)}
+        matrices = [name for name, array in arrays.items() if array.ndim == 2 and array.size > 1]
+        tables = [name for name in matrices if name not in vectors]
+        if not tables and all(array.ndim <= 2 for array in arrays.values()):
+            tables = [name for name in matrices if name != options.label][:1]  # a single feature
+        if len(tables) != 1:
+            remedy = "; leave the others out with --ignore" if tables else ""
+            raise ValueError(f"expected one two-dimensional array of patterns, not: {self._listed()}{remedy}")
+        vectors.pop(tables[0], None)
+        table = arrays[tables[0]].T if options.transpose else arrays[tables[0]]
+        width = table.shape[1]
+        names = numbered(width) if self.first is None else [str(self.first + n) for n in range(width)]
+        return table, names, vectors, options
+
+    def _listed(self) -> str:
+        return ", ".join(f"{name} {array.shape}" for name, array in self.arrays.items()) or "no arrays"
 
 
-def numpy_arrays(path: Path, most_bytes: int) -> Arrays:
+def numpy_file(content: bytes) -> ArrayFile:
     """The arrays of ``numpy.save``, ``numpy.savez`` or ``scipy.sparse.save_npz``."""
-    try:
-        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
-        if isinstance(loaded, np.ndarray):
-            return {"array": loaded}
-        with loaded:
-            fits = sum(member.file_size for member in loaded.zip.infolist()) <= most_bytes
-            if fits and not {"format", "shape", "data"} <= {*loaded}:
-                return {name: np.asarray(loaded[name]) for name in loaded}
-    except (ValueError, EOFError, BadZipFile, zlib.error) as error:
-        raise ValueError(
-            "this is not a complete NumPy file of plain arrays (pickles and object arrays are never loaded)"
-        ) from error
-    if not fits:
-        raise ValueError(f"unpacked, the file exceeds the limit of {most_bytes // 10**6} MB")
-    return {"array": plain(sparse.load_npz(path))[0]}
+    with reading_as("a complete NumPy file of plain arrays (pickles are never loaded)"):
+        if not content.startswith(b"PK"):
+            return ArrayFile({"array": np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)})
+        with np.load(io.BytesIO(content), allow_pickle=False) as loaded:
+            check_bytes(sum(member.file_size for member in loaded.zip.infolist()))
+            if {"format", "shape", "data"} <= {*loaded}:
+                return ArrayFile({"array": dense(sparse.load_npz(io.BytesIO(content)))})
+            return ArrayFile({name: np.asarray(loaded[name]) for name in loaded})
 
 
-def octave_arrays(text: str) -> Arrays:
+def matlab_file(content: bytes) -> ArrayFile:
+    """The variables of a binary ``.mat`` file. The field X of a struct s is called ``s.X``."""
+    from scipy.io import loadmat
+
+    with reading_as("a MATLAB file up to version 7, which save('-v7') writes"):
+        variables = loadmat(io.BytesIO(content), simplify_cells=True)
+    arrays = {}
+    for name, value in variables.items():
+        if name.startswith("__"):  # the file's header
+            continue
+        parts = {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
+        for key, part in parts.items():
+            if isinstance(part, np.ndarray) or sparse.issparse(part):
+                arrays[key] = dense(part[:, None] if part.ndim == 1 else part)
+    return ArrayFile(arrays)
+
+
+def octave_file(text: str) -> ArrayFile:
     """The full matrices among the variables that Octave's ``save`` wrote as text."""
     arrays = {}
     for name, kind, body in re.findall(r"(?ms)^# name: (\w+)\n# type: ([^\n]+)\n(.*?)(?=^# name: |\Z)", text):
         if re.fullmatch(r"(bool |float |u?int\d+ )?matrix", kind):
             values = np.array(re.sub("#.*", "", body).replace("NA", "nan").split(), float)
-            sizes = [int(size) for size in re.findall(r"# \w+: (\d+)", body)]  # rows and columns, or ndims
-            shape, start = (sizes, 0) if len(sizes) == 2 else (list(values[: sizes[0]].astype(int)), sizes[0])
-            arrays[name] = values[start:].reshape(shape, order="F" if start else "C")
-    return arrays
+            sizes = [int(size) for size in re.findall(r"# \w+: (\d+)", body)]
+            if len(sizes) == 2:  # the numbers of rows and columns
+                arrays[name] = values.reshape(sizes)
+            else:  # the number of dimensions; the shape precedes the values
+                shape, values = np.split(values, sizes[:1])
+                arrays[name] = values.reshape(shape.astype(int), order="F")
+    return ArrayFile(arrays)
 
 
-def libsvm_arrays(text: str) -> tuple[Arrays, int]:
-    """The inputs and labels in LIBSVM's format, and the number of the first feature, 0 or 1."""
+def libsvm_file(text: str) -> ArrayFile:
+    """The inputs and labels in LIBSVM's format, whose features are numbered from 0 or from 1."""
     from sklearn.datasets import load_svmlight_file
 
     inputs, labels = load_svmlight_file(io.BytesIO(text.encode()), zero_based=True)
     first = int(0 not in inputs.indices)
-    return {"inputs": plain(inputs[:, first:])[0], "labels": labels}, first
+    return ArrayFile({"inputs": dense(inputs[:, first:]), "labels": labels}, first)

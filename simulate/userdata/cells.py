@@ -32,6 +32,7 @@ def number(cell: str, mark: str) -> float:
 
 
 def is_missing(cell: str) -> bool:
+    """Whether the cell is empty, or holds a usual sign for a gap."""
     return cell.lower() in MISSING
 
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,11 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from simulate.common.arrays import Floats
+from simulate.userdata.columns import numbered, titled
 from simulate.userdata.row_labels import CERTAIN
 
 MOST_NUMBERS = 30_000_000
 MOST_FEATURES = 200_000
-Column = str | int
-"""A column's name, or its number counting from 1."""
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,27 @@ class Dataset:
     notes: tuple[str, ...] = ()
 
 
-def from_arrays(inputs: ArrayLike, labels: ArrayLike, features: Sequence[str] | None = None) -> Dataset:
-    """Check P × N inputs and their P labels. A DataFrame's columns name the features."""
-    values, labels = map(np.asarray, plain(inputs, labels))
-    if values.ndim != 2 or not values.size or labels.shape != values.shape[:1]:
+def from_arrays(inputs: Any, labels: Any, features: Sequence[str] | None = None) -> Dataset:
+    """Check P × N inputs and their P labels, which may stand in a column."""
+    check_labels(inputs, labels)
+    values, names = real_inputs(inputs, features)
+    labels = np.asarray(labels)
+    if labels.shape not in ((len(values),), (len(values), 1)):
         raise ValueError(f"expected P × N inputs and P labels, not shapes {values.shape} and {labels.shape}")
+    places = [f"row {row + 1}" for row in range(len(labels))]
+    signs, classes = two_classes(labels.ravel(), places, "the label column")
+    return Dataset(values, signs, names, classes)
+
+
+def real_inputs(inputs: Any, features: Sequence[str] | None = None) -> tuple[Floats, tuple[str, ...]]:
+    """P × N finite numbers and the names of their columns, by default those of a data frame."""
+    values = np.asarray(dense(inputs))
+    if values.ndim != 2 or not values.size:
+        raise ValueError(f"expected P × N inputs, not the shape {values.shape}")
     check_size(*values.shape)
-    names = tuple(map(str, features or getattr(inputs, "columns", numbered(values.shape[1]))))
+    names = tuple(map(str, features or _column_names(inputs) or numbered(values.shape[1])))
     for name in filter(CERTAIN.fullmatch, names):
-        warnings.warn(f"the column {name!r} labels the rows, and is used as a feature", stacklevel=4)
+        warnings.warn(f"the column {name!r} labels the rows, and is used as a feature", stacklevel=5)
     if values.dtype.kind not in "biufO":
         raise ValueError(f"the inputs must be real numbers, not {values.dtype}")
     if values.dtype.kind == "O":
@@ -63,26 +75,45 @@ def from_arrays(inputs: ArrayLike, labels: ArrayLike, features: Sequence[str] | 
         raise ValueError(
             f"row {row + 1}, {titled(names[column])}: the value is missing or not a finite number"
         )
-    signs, classes = two_classes(labels, [f"row {row + 1}" for row in range(len(labels))], "the label column")
-    return Dataset(values, signs, names, classes)
+    return values, names
 
 
-def plain(inputs: Any, labels: Any = None) -> tuple[Any, Any]:
-    """The inputs, made dense, and the labels. Masks and differing indexes, which NumPy drops, are refused."""
-    for values, what in ((inputs, "value"), (labels, "label")):
-        if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
-            place = ", column ".join(map(str, np.argwhere(values.mask)[0] + 1))
-            raise ValueError(f"row {place}: the {what} is missing (masked)")
-    indexed = isinstance(inputs, pd.DataFrame) and isinstance(labels, pd.Series | pd.DataFrame)
-    if indexed and len(inputs) == len(labels) and not inputs.index.equals(labels.index):
-        raise ValueError(
-            "the indexes of the inputs and the labels differ: pair them by index with "
-            "labels.loc[inputs.index], or by position with labels.to_numpy()"
-        )
+def _column_names(inputs: Any) -> list[Any]:
+    is_arrow = hasattr(type(inputs), "column_names")  # whose `columns` are the data
+    return list(inputs.column_names if is_arrow else getattr(inputs, "columns", []))
+
+
+def dense(inputs: Any) -> Any:
+    """The inputs, as a full array if they were sparse. Masked values are refused."""
+    _refuse_masked(inputs, "value")
     if sparse.issparse(inputs):
         check_size(inputs.shape[0], inputs.shape[-1])
-        inputs = inputs.toarray()
-    return inputs, labels
+        return inputs.toarray()
+    return inputs
+
+
+def check_labels(inputs: Any, labels: Any, sample_weight: Any = None) -> None:
+    """Refuse what a conversion to arrays would hide: masks, differing indexes, labels among the inputs."""
+    _refuse_masked(labels, "label")
+    _refuse_masked(sample_weight, "sample weight")
+    given = {"inputs": inputs, "labels": labels, "sample_weight": sample_weight}
+    indexes = {name: each.index for name, each in given.items() if isinstance(each, pd.Series | pd.DataFrame)}
+    for (first, index), (second, other) in pairwise(indexes.items()):
+        if len(index) == len(other) and not index.equals(other):
+            raise ValueError(
+                f"the indexes of {first} and {second} differ: pair them by index with "
+                f"{second}.loc[{first}.index], or by position with {second}.to_numpy()"
+            )
+    if isinstance(inputs, pd.DataFrame) and isinstance(labels, pd.Series | pd.DataFrame):
+        for name, column in pd.DataFrame(labels).items():
+            if isinstance(name, str) and name in inputs and column.equals(inputs[name]):
+                raise ValueError(f"the labels are among the inputs: use inputs.drop(columns={name!r})")
+
+
+def _refuse_masked(values: Any, what: str) -> None:
+    if np.ma.isMaskedArray(values) and np.ma.is_masked(values):
+        place = ", column ".join(map(str, np.argwhere(values.mask)[0] + 1))
+        raise ValueError(f"row {place}: the {what} is missing (masked)")
 
 
 def two_classes(labels: ArrayLike, places: Sequence[str], column: str) -> tuple[Floats, tuple[str, str]]:
@@ -106,45 +137,9 @@ def two_classes(labels: ArrayLike, places: Sequence[str], column: str) -> tuple[
 
 
 def check_size(rows: int, columns: int) -> None:
+    """Refuse a table that is too large, before it is built."""
     if rows * columns > MOST_NUMBERS or columns > MOST_FEATURES:
         raise ValueError(
             f"{rows:,} rows of {columns:,} columns exceed the limit of {MOST_NUMBERS:,} numbers "
             f"and {MOST_FEATURES:,} columns"
         )
-
-
-def numbered(width: int) -> list[str]:
-    """Names for columns that have none."""
-    return [f"column {number + 1}" for number in range(width)]
-
-
-def titled(name: str) -> str:
-    """A column as messages refer to it."""
-    return name if name.startswith("column ") else f"column {name!r}"
-
-
-def find_column(wanted: Column, names: Sequence[str]) -> int:
-    """The index of the column with this name, in any letter case, or else with this number."""
-    text = str(wanted).strip()
-    if isinstance(wanted, str):
-        found = [index for index, name in enumerate(names) if name == text]
-        found = found or [index for index, name in enumerate(names) if name.casefold() == text.casefold()]
-        if len(found) > 1:
-            raise ValueError(f"columns {found[0] + 1} and {found[1] + 1} are both {text!r}: give the number")
-        if found:
-            return found[0]
-    if text.isdecimal() and 1 <= int(text) <= len(names):
-        return int(text) - 1
-    listed = ", ".join(names if len(names) <= 10 else [*names[:5], "…", *names[-4:]])
-    raise ValueError(f"there is no column {text!r}: give a number from 1 to {len(names)}, or one of {listed}")
-
-
-def feature_columns(
-    names: Sequence[str], label: int | None, ignore: Sequence[Column], start: int
-) -> list[int]:
-    """The indices, from ``start`` on, of the columns that are neither the label nor ignored."""
-    others = {label, *(find_column(column, names) for column in ignore)}
-    columns = [index for index in range(start, len(names)) if index not in others]
-    if not columns:
-        raise ValueError("no feature column is left beside the label")
-    return columns

@@ -35,7 +35,7 @@ def read_cells(lines: pd.Series[str]) -> tuple[Cells, list[int], str]:
         if 2 * sum(mark in line.strip(mark + " ") for line in sample) >= max(len(sample), 1):
             break
     else:
-        raise ValueError("expected features and a label, separated by commas, semicolons, tabs or spaces")
+        raise ValueError("expected several columns, separated by commas, semicolons, tabs or spaces")
     width = max(len(line.split(mark.strip(" ") or None)) for line in bare)
     check_size(len(lines), width)
     text = "\n".join(lines.str.replace(r'\s#\s[^"]*$', "", regex=True) if mark == " " else lines)

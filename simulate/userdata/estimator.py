@@ -14,15 +14,19 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from simulate.common.arrays import Floats
-from simulate.userdata.dataset import plain
+from simulate.userdata.dataset import check_labels, dense
 from simulate.userdata.perceptron import Method, Pruned, Pruner, kept_count, whole
+from simulate.userdata.scaling import Scaling
+
+DEFAULT_C = 0.1  # chosen from 0.01, 0.1 and 1, on pairs of digits that the benchmark does not use
 
 
 class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """A perceptron for two classes that uses few features. `transform` and `get_support` select them.
 
-    Without ``C`` the margin is hard. If then no weights separate the training data, `fit` warns with
-    ``ConvergenceWarning`` and uses soft-margin weights, so the model still predicts.
+    The defaults aim to predict well. ``C=None, mask="magnitude"`` prunes a hard margin in one cut, as the
+    theory does. If no weights then separate the training data, `fit` warns with ``ConvergenceWarning`` and
+    uses soft-margin weights, so the model still predicts.
 
     Parameters
     ----------
@@ -41,14 +45,19 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
     rounds
         Prune by magnitude in this many cuts, each by the same factor, and train between them.
     C
-        Train with a soft margin throughout: the squared hinge loss times ``C``, as in ``LinearSVC``.
+        Train with a soft margin throughout: the squared hinge loss times ``C``, as in ``LinearSVC``. None
+        is a hard margin. ``"auto"`` is 0.1, or a hard margin for the ``"fewest"`` features.
+    standardise
+        Train and rank with each feature at unit mean square, and with a bias also centred, so that its units
+        make no difference.
     effort, random_state
         The work allowed to the search, in proportion, and its seed.
 
     Attributes
     ----------
     coef_, intercept_
-        The weights, 1 × N, and the bias. Together they have unit length.
+        The weights, 1 × N, and the bias, in the units of the data. On the standardised features they have
+        unit length together.
     support_
         A mask of the kept features.
     separable_
@@ -58,18 +67,27 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
         The least field of a training pattern, which is not positive if one is wrong.
     classes_
         The two labels. A positive field means the second.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> wines, cultivar = load_wine(return_X_y=True, as_frame=True)
+    >>> model = PrunedPerceptron(n_features_to_select=3).fit(wines, cultivar == 1)
+    >>> model.get_feature_names_out().tolist()
+    ['malic_acid', 'color_intensity', 'proline']
     """
 
     def __init__(
         self,
         phi: float = 0.5,
         retrain: bool = True,
-        bias: bool = False,
+        bias: bool = True,
         *,
         n_features_to_select: int | Literal["fewest"] | None = None,
-        mask: str = "magnitude",
+        mask: str = "search",
         rounds: int = 1,
-        C: float | None = None,
+        C: float | Literal["auto"] | None = "auto",
+        standardise: bool = True,
         effort: float = 1.0,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -80,6 +98,7 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
         self.mask = mask
         self.rounds = rounds
         self.C = C
+        self.standardise = standardise
         self.effort = effort
         self.random_state = random_state
 
@@ -88,7 +107,8 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
 
         A ``sample_weight`` of n counts a row n times. Only 0 makes a difference to a hard margin.
         """
-        inputs, labels = validate_data(self, *plain(X, y), dtype=np.float64)
+        check_labels(X, y, sample_weight)
+        inputs, labels = validate_data(self, dense(X), y, dtype=np.float64)
         check_classification_targets(labels)
         importance = None
         if sample_weight is not None:
@@ -98,12 +118,13 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
         if classes.size != 2:
             raise ValueError(f"Only binary classification is supported, and y has {classes.size} class(es)")
         kept, method = self._kept(size), self._method()
-        fit = self._pruned(
-            Pruner(inputs, np.where(labels == classes[1], 1.0, -1.0), method, importance), kept
-        )
+        scaling = Scaling.of(inputs, self.standardise, method.bias, importance)
+        signs = np.where(labels == classes[1], 1.0, -1.0)
+        fit = self._pruned(Pruner(scaling.apply(inputs), signs, method, importance), kept)
+        weights = scaling.restore(fit.weights)
         self.classes_ = classes
-        self.coef_ = fit.weights[None, :size]
-        self.intercept_ = fit.weights[size:] if method.bias else np.zeros(1)
+        self.coef_ = weights[None, :size]
+        self.intercept_ = weights[size:] if method.bias else np.zeros(1)
         self.support_ = np.isin(np.arange(size), fit.features)
         self.separable_, self.margin_ = fit.separable, fit.margin
         return self
@@ -119,7 +140,9 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
     def _method(self) -> Method:
         seed = self.random_state
         drawn = seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)
-        return Method(bool(self.bias), self.mask, self.rounds, self.C, self.effort, int(drawn))
+        automatic = None if self.n_features_to_select == "fewest" else DEFAULT_C
+        C = automatic if self.C == "auto" else self.C
+        return Method(bool(self.bias), self.mask, self.rounds, C, self.effort, int(drawn))
 
     def _pruned(self, pruner: Pruner, kept: int | None) -> Pruned:
         if kept is None:
@@ -129,7 +152,7 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
             return pruner.dense
         fit = (pruner.by_search if self.mask == "search" else pruner.in_rounds)(kept, self.retrain)
-        if self.C is None and not (fit if self.retrain else pruner.dense).separable:
+        if pruner.method.C is None and not (fit if self.retrain else pruner.dense).separable:
             message = "no weights were found that separate the training data; using soft-margin weights"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return fit
@@ -141,7 +164,7 @@ class PrunedPerceptron(ClassifierMixin, SelectorMixin, BaseEstimator):  # type: 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The field of each row of ``X``."""
         check_is_fitted(self)
-        return np.asarray(validate_data(self, plain(X)[0], reset=False) @ self.coef_[0] + self.intercept_)
+        return np.asarray(validate_data(self, dense(X), reset=False) @ self.coef_[0] + self.intercept_)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The class of each row of ``X``. A field of zero gives the first class."""

@@ -7,15 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from simulate.userdata.cells import Cells, is_word, label_key, numbers
-from simulate.userdata.dataset import Column
+from simulate.userdata.cells import Cells, is_missing, is_word, label_key, numbers
+from simulate.userdata.columns import LABEL_NAME, Options
 from simulate.userdata.delimited import read_cells, split_comments
-from simulate.userdata.row_labels import are_row_names
-
-LABEL_NAMES = frozenset({"label", "labels", "class", "target", "y"})
+from simulate.userdata.row_labels import are_row_names, labels_rows
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """Patterns as text, with the names in the header, if any, and each row's place in the file."""
 
     cells: Cells
@@ -25,22 +23,23 @@ class Table(NamedTuple):
     separator: str = ","
 
 
-def find_table(text: str, label: Column | None, header: bool | None, transpose: bool) -> Table:
-    """The table in ``text``, with the options of `read_patterns`."""
+def find_table(text: str, options: Options) -> TextTable:
+    """The table in ``text``, below any title and header."""
+    header, transpose = options.header, options.transpose
     lines, comments = split_comments(text)
     cells, starts, separator = read_cells(lines)
-    top, width = _below_titles(cells, label, header, transpose)
+    top, width = _below_titles(cells, options)
     notes = [f"Line {line} is skipped as a title." for line in starts[:top]]
     cells, places = cells[top:], [f"line {line}" for line in starts[top:]]
     if transpose:
         cells = cells[:, : _widths(cells).max()].T
         places, width = [f"transposed row {row + 1}" for row in range(len(cells))], cells.shape[1]
-    names, depth = [], int(_is_header(cells[:, :width], label, header))
+    names, depth = [], int(_is_header(cells[:, :width], options))
     above = comments[(comments.index < starts[top]) & (not (depth or transpose or header is False))]
     # numpy.savetxt writes the header as a comment, whose separator need not be that of the rows.
     for (line, comment), between in product(above[::-1].items(), (f"[,;\t{separator}]", r"[,;\s]+")):
         parts = [part.strip(' "') for part in re.split(between, comment.rstrip(",; \t"))]
-        if len(parts) == width and _is_header(np.vstack([parts, cells[:, :width]]), label, header):
+        if len(parts) == width and _is_header(np.vstack([parts, cells[:, :width]]), options):
             names, comments, notes = parts, comments.drop(line), [*notes, f"Line {line} names the columns."]
             break
     if depth or (header and not names):
@@ -60,21 +59,19 @@ def find_table(text: str, label: Column | None, header: bool | None, transpose: 
             raise ValueError(f"{place} has {size} fields where {model} {width}")
         if "\n" in last:
             raise ValueError(f"{place}: the last field runs over several lines; is a quote left open?")
-    return Table(cells[depth:, :width], names, places[depth:], notes, separator)
+    return TextTable(cells[depth:, :width], names, places[depth:], notes, separator)
 
 
 def _widths(cells: Cells) -> Cells:
     return np.asarray(cells.shape[1] - (cells[:, ::-1] != "").argmax(axis=1))
 
 
-def _below_titles(
-    cells: Cells, label: Column | None, header: bool | None, transpose: bool
-) -> tuple[int, int]:
+def _below_titles(cells: Cells, options: Options) -> tuple[int, int]:
     """The table's first row and its width. A header that R wrote one cell short is moved into place."""
-    widths = _widths(cells)
+    header, transpose, widths = options.header, options.transpose, _widths(cells)
     width = int(pd.Series(widths).mode().max())
     short = next(row for row, size in enumerate(widths) if size >= width or not is_word(cells[row, 0]))
-    if not transpose and _is_header(cells[short:, :width], label, header):
+    if not transpose and _is_header(cells[short:, :width], options):
         return short, width
     last = max(short - 1, 0)
     if widths[last] == width - 1 > 1 and are_row_names(cells[last + 1 :, 0]):
@@ -82,7 +79,7 @@ def _below_titles(
         return last, width
     # A short row of several cells may be a damaged pattern, so it is a title only above a header.
     titles = int(np.argmin([*(widths[:short] == 1), False]))
-    headed = short > titles and (header or _is_header(cells[last:, :width], label, header))
+    headed = short > titles and (header or _is_header(cells[last:, :width], options))
     return short if transpose else last if headed else titles, width
 
 
@@ -99,23 +96,57 @@ def _names(levels: Cells) -> list[str]:
     return [" ".join(" ".join(column).split()) for column in levels.T]
 
 
-def _is_header(rows: Cells, label: Column | None, header: bool | None) -> bool:
+def _is_header(rows: Cells, options: Options) -> bool:
     """Whether the first row reads as names: its label is no class, and something else marks it as well."""
-    cells, wanted = list(rows[0]), str(label).strip().casefold()
-    if header is False or (isinstance(label, str) and is_word(wanted)):
-        return header is not False and (wanted in map(str.casefold, cells) or sum(map(is_word, cells)) > 1)
+    if options.header is False or (options.header is None and _is_like_the_rest(rows)):
+        return False
+    cells, wanted = list(rows[0]), str(options.label).strip().casefold()
+    if not options.labelled:
+        first = rows[1:, 0]
+        is_index = len(first) and are_row_names(first) and labels_rows(first, cells[0], cells[1:], False)
+        named = sum(map(is_word, cells)) > sum(map(_is_number, cells))
+        return named or bool(is_index) or _is_numbering(cells, rows, options.header, foreign=False)
+    if isinstance(options.label, str) and is_word(wanted):
+        return wanted in map(str.casefold, cells) or sum(map(is_word, cells)) > 1
     column = int(wanted) - 1 if wanted.isdecimal() and 1 <= int(wanted) <= len(cells) else len(cells) - 1
-    heading, others = cells[column], cells[:column] + cells[column + 1 :]
+    heading, features = cells[column], np.delete(rows[:20], column, axis=1)
     classes = set(map(label_key, set(rows[1:, column])))
-    foreign = label_key(heading) not in classes
-    for part in (cells, others):  # pandas numbers unnamed columns from 0
-        count = [cell for cell in part if cell and not is_word(cell)]
-        if len(count) > 1 and count == list(map(str, range(len(count)))) and len(classes) > 1:
-            below = numbers(np.delete(rows[1:20], column, axis=1), ".")
-            usual = np.mean(below == below.round()) > 0.25 and (below >= len(count) - 1).any()
-            if header or not (usual and cells[0]) or len(count) > (2 if foreign else 10):
-                return True
-            if len(count) > 2:
-                raise ValueError(f"is {','.join(cells)} a pattern or names? Give --header or --no-header")
-    named = any(map(is_word, others)) or (heading.casefold() in LABEL_NAMES and len(classes) > 1)
-    return named if foreign else all(map(is_word, cells))
+    foreign, others = label_key(heading) not in classes, list(features[0])
+    if len(classes) > 1:
+        if any(_is_numbering(part, features, options.header, foreign) for part in (cells, others)):
+            return True
+        if foreign and (LABEL_NAME.fullmatch(heading) or heading.casefold() == "y"):
+            return True
+    return any(map(is_word, others)) if foreign else all(map(is_word, cells))
+
+
+def _is_number(cell: str) -> bool:
+    return not is_word(cell) and not is_missing(cell)
+
+
+def _is_like_the_rest(rows: Cells) -> bool:
+    """Whether the first row has numbers, and words only above words, of which one recurs as a class does."""
+    words = [column for column in rows.T if is_word(column[0])]
+    return (
+        any(map(_is_number, rows[0]))
+        and not any(_is_number(cell) for column in words for cell in column[1:20])
+        and any(label_key(column[0]) in map(label_key, set(column[1:])) for column in words)
+    )
+
+
+def _is_numbering(cells: list[str], features: Cells, header: bool | None, foreign: bool) -> bool:
+    """Whether the cells are the 0, 1, 2, … that pandas writes above unnamed columns.
+
+    Above features that are themselves small counts it could be a pattern, unless it is long or its label is
+    ``foreign`` to the classes.
+    """
+    count = [cell for cell in cells if cell and not is_word(cell)]
+    if len(count) < 2 or count != list(map(str, range(len(count)))):
+        return False
+    below = numbers(features[1:20], ".")
+    usual = below.size and np.mean(below == below.round()) > 0.25 and (below >= len(count) - 1).any()
+    if header or not (usual and cells[0]) or len(count) > (2 if foreign else 10):
+        return True
+    if len(count) > 2:
+        raise ValueError(f"is {','.join(cells)} a pattern or names? Give --header or --no-header")
+    return False

@@ -4,6 +4,7 @@ import numpy as np
 
 from simulate.common.arrays import Floats, Indices
 from simulate.search.slack import Slack
+from simulate.weights import TIE_DECIMALS
 
 WORK = 1e10  # multiplications at unit effort
 TRIES = 30  # the most promising swaps, which are fitted exactly until one helps
@@ -21,7 +22,8 @@ def swapped(patterns: Floats, costs: Floats, features: Indices, protected: int, 
     slack = Slack(np.ascontiguousarray(patterns.T), costs, np.full(width, 0.5), np.zeros(width))
     best = slack.fit(np.append(features, np.arange(width - protected, width)), np.zeros(size))
     while (work := work - scoring) >= 0:
-        changes = slack.swap_changes(best)[: len(features)]
+        # Rounded, so that the index decides between copies of a feature, and not their units.
+        changes = (slack.swap_changes(best)[: len(features)] / best.slack).round(TIE_DECIMALS)
         changes[:, best.support] = np.inf
         tries = min(TRIES, len(features) * (width - size))
         for swap in np.argsort(changes, axis=None, kind="stable")[:tries]:

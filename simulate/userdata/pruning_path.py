@@ -1,6 +1,5 @@
 """Errors and margin of a perceptron as ever fewer of its weights are kept."""
 
-import warnings
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,10 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from simulate.common.arrays import Floats
 from simulate.userdata.dataset import Dataset, from_arrays
 from simulate.userdata.perceptron import Method, Pruned, Pruner, kept_count, whole
-from simulate.userdata.scaling import standardisation, uneven_scales
+from simulate.userdata.scaling import Scaling
 from simulate.weights import magnitude_order
 
 DEFAULT_POINTS = 10
@@ -29,12 +27,12 @@ class PruningPath:
         A row for each φ and protocol: ``protocol, phi, kept, separable, errors, margin``, and with ``cv``
         also ``cv_accuracy, cv_accuracy_stderr``. ``kept`` does not count the bias.
     weights
-        A row for each φ, protocol and input: ``protocol, phi, feature, kept, weight``. Each vector has unit
-        length, and a positive field means ``classes[1]``. With ``standardise``, a weight multiplies
-        (x − ``mean``) / ``scale``, which are two more columns.
+        A row for each φ, protocol and input: ``protocol, phi, feature, kept, weight``. The weights are in the
+        units of the data, and a positive field means ``classes[1]``. ``standardised_weight`` is the weight of
+        the standardised feature. Those have unit length, and give the same fields.
     ranking
-        The dense weights, indexed by feature. The ``fewest_weights`` that separate come first, and then the
-        others, each group by decreasing magnitude.
+        The dense weights of the standardised features, indexed by name. The ``fewest_weights`` that separate
+        come first, and then the others, each group by decreasing magnitude.
     separable
         Whether all the features together separate the patterns; None if the solver could not decide.
     fewest_weights
@@ -65,7 +63,7 @@ def prune(
     mask: str = "magnitude",
     rounds: int = 1,
     C: float | None = None,
-    standardise: bool = False,
+    standardise: bool = True,
     cv: int | None = None,
     effort: float = 1.0,
     seed: int = 0,
@@ -73,7 +71,7 @@ def prune(
     """Train a max-margin perceptron, keep some of its weights, and score what is left.
 
     Where no weights separate the patterns, ``separable`` is false, and the errors and the margin are those of
-    a soft-margin fit. It warns if the scales of the features differ widely.
+    a soft-margin fit.
 
     Parameters
     ----------
@@ -93,7 +91,8 @@ def prune(
     C
         Train with a soft margin throughout: the squared hinge loss times ``C``.
     standardise
-        First give each feature mean 0 and variance 1.
+        Train and rank with each feature at unit mean square, and with a bias also centred, so that its units
+        make no difference. Otherwise use the data as they are.
     cv
         Also score on held-out patterns, in this many stratified folds. Each repeats the whole procedure.
     effort
@@ -104,17 +103,21 @@ def prune(
     Returns
     -------
     PruningPath
+
+    Examples
+    --------
+    >>> inputs = pd.DataFrame({"grams": [900, 700, -800, -600], "noise": [0.2, -0.1, 0.1, -0.3]})
+    >>> path = prune(inputs, ["up", "up", "down", "down"], kept=1)
+    >>> path.features[0], path.fewest_weights
+    (('grams',), 1)
     """
     data, method = _dataset(data, labels), Method(bool(bias), mask, rounds, C, effort, seed)
-    size, names = len(data.features), np.array([*data.features, *[BIAS] * bias], object)
+    size, names = len(data.features), np.array([*data.features, BIAS] if bias else data.features, object)
     counts = _counts(phi, kept, size)
     if cv is not None:
         whole("cv, which cannot exceed the smaller class,", cv, 2, int(np.bincount(data.signs > 0).min()))
-    if not standardise and (warning := uneven_scales(data.inputs, data.features)):
-        warnings.warn(warning, stacklevel=2)
-    mean, scale = standardisation(data.inputs) if standardise else (np.zeros(size), np.ones(size))
-    units = {"mean": [*mean, *[0.0] * bias], "scale": [*scale, *[1.0] * bias]} if standardise else {}
-    pruner = Pruner((data.inputs - mean) / scale, data.signs, method)
+    scaling = Scaling.of(data.inputs, standardise, method.bias)
+    pruner = Pruner(scaling.apply(data.inputs), data.signs, method)
     fits = _fits(pruner, counts.values())
     order, fewest = magnitude_order(pruner.dense.weights[:size]), pruner.fewest
     if fewest is not None:
@@ -128,9 +131,10 @@ def prune(
             used = np.isin(np.arange(len(names)), [*fit.features, size])
             result = {"kept": count, "separable": fit.separable, "errors": fit.errors, "margin": fit.margin}
             rows.append(key | result | scores.get((protocol, count), {}))
-            weights.append(
-                pd.DataFrame(key | {"feature": names, "kept": used, "weight": fit.weights} | units)
-            )
+            vector = {"feature": names, "kept": used, "weight": scaling.restore(fit.weights)}
+            weights.append(pd.DataFrame(key | vector))
+            if standardise:
+                weights[-1]["standardised_weight"] = fit.weights
             features.append(tuple(names[order[used[order]]]))
     return PruningPath(
         table=pd.DataFrame(rows),
@@ -166,8 +170,7 @@ def _cross_validated(
     right: dict[tuple[str, int], int] = {}
     splitter = StratifiedKFold(folds, shuffle=True, random_state=method.seed)
     for train, test in splitter.split(data.inputs, data.signs):
-        mean, scale = standardisation(data.inputs[train]) if standardise else (np.zeros(size), np.ones(size))
-        inputs: Floats = (data.inputs - mean) / scale
+        inputs = Scaling.of(data.inputs[train], standardise, method.bias).apply(data.inputs)
         for key, fit in _fits(Pruner(inputs[train], data.signs[train], method), counts).items():
             fields = inputs[test] @ fit.weights[:size] + fit.weights[size:].sum()
             right[key] = right.get(key, 0) + int(np.sum((fields > 0) == (data.signs[test] > 0)))

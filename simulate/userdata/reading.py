@@ -1,23 +1,32 @@
-"""Labelled patterns from a file."""
+"""Patterns from a file, with their labels or without."""
 
 import io
-import lzma
+import os
 import re
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
 
-import pandas as pd
-from pandas.io.common import get_handle
+from simulate.common.arrays import Floats
+from simulate.userdata.arff import arff_table
+from simulate.userdata.array_file import ArrayFile, libsvm_file, matlab_file, numpy_file, octave_file
+from simulate.userdata.columns import Column, Options, refuse_labels_as_inputs
+from simulate.userdata.dataset import Dataset, real_inputs
+from simulate.userdata.frame_file import COLUMNAR, WORKBOOKS, columnar_text, workbook_text
+from simulate.userdata.layout import find_table
+from simulate.userdata.text_file import TextFile
+from simulate.userdata.unpacking import unpacked
 
-from simulate.userdata.array_file import from_named_arrays, libsvm_arrays, numpy_arrays, octave_arrays
-from simulate.userdata.dataset import Column, Dataset
-from simulate.userdata.layout import Table, find_table
-from simulate.userdata.text_file import from_table
-
-MOST_BYTES = 256_000_000
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+NOT_READ = {
+    ".zst": "compressed with Zstandard: unpack it first, with zstd -d",
+    ".7z": "a 7-Zip archive: unpack it first",
+    ".numbers": "a Numbers workbook: export it as CSV",
+    **dict.fromkeys((".h5", ".hdf5"), "an HDF5 file: save its arrays with numpy.savez"),
+    **dict.fromkeys((".rds", ".rda", ".rdata"), "an R data file: save the table with write.csv"),
+    **dict.fromkeys((".pkl", ".pickle"), "a pickle, which is never loaded: save the table as CSV or .npz"),
+}
 # These formats have no fixed suffix, so a line near the top tells them apart.
 ARFF = re.compile(r"(?im)^\s*@relation\s")
 OCTAVE = re.compile(r"(?m)^# name: \w+\n# type: ")
@@ -34,17 +43,20 @@ def read_patterns(
     row_labels: int | None = None,
     transpose: bool = False,
 ) -> Dataset:
-    """Read one pattern per row from delimited UTF-8 text, ARFF, LIBSVM, Octave text, ``.npy`` or ``.npz``.
+    """Read labelled patterns, one per row.
+
+    The file may be delimited UTF-8 text, ARFF, LIBSVM, Octave text, ``.npy``, ``.npz`` or ``.mat``. It may be
+    a workbook, Parquet or Feather if pandas has the package that reads it.
 
     Parameters
     ----------
     path
-        A file of at most 256 MB, 30 million numbers and 200,000 columns. Text may be compressed.
+        A file of at most 256 MB, 30 million numbers and 200,000 columns. It may be compressed.
     label
-        The column that holds the two classes, by name or by number from 1. The default is the last. In an
-        ``.npz`` it may name an array.
+        The column that holds the two classes, by name or by number from 1. The default is the last. In a
+        file of several arrays it may name one.
     ignore
-        Columns that are not features, such as identifiers.
+        Columns that are not features, such as identifiers, or arrays that are not needed.
     header
         Whether the first row of a text table names the columns. By default the row's content decides.
     decimal
@@ -63,54 +75,90 @@ def read_patterns(
     ------
     ValueError
         If the file is damaged or ambiguous. The message names the row or column.
+
+    Examples
+    --------
+    >>> data = read_patterns("examples/patterns.csv")
+    >>> data.inputs.shape, data.features[:2]
+    ((40, 20), ('x1', 'x2'))
     """
-    path = Path(path)
-    ignore = [ignore] if isinstance(ignore, str) else ignore
+    options = Options(label, ignore, header, decimal, row_labels, transpose)
+    with _naming(path):
+        return _opened(Path(path), options).patterns(options)
+
+
+def read_inputs(source: Any, **options: Any) -> tuple[Floats, tuple[str, ...]]:
+    """Read a table without labels, one pattern per row. The values are returned as they are.
+
+    Parameters
+    ----------
+    source
+        The path of a file in any format of `read_patterns`, or an array, a sparse matrix or a data frame.
+        Labels that a file keeps apart from its table are left out. A column named ``label``, ``class`` or
+        ``target`` is refused.
+    **options
+        For a file, ``ignore``, ``header``, ``decimal``, ``row_labels`` and ``transpose``, as in
+        `read_patterns`.
+
+    Returns
+    -------
+    inputs : numpy.ndarray
+        P × N finite numbers, in a new array.
+    names : tuple of str
+        The names of the N columns.
+
+    Examples
+    --------
+    >>> inputs, names = read_inputs("examples/patterns.csv", ignore=["label"])
+    >>> inputs.shape, names[-1]
+    ((40, 20), 'x20')
+    """
+    if isinstance(source, str | os.PathLike):
+        unlabelled = Options(**options, label=None, labelled=False)
+        with _naming(source):
+            return _opened(Path(source), unlabelled).inputs(unlabelled)
+    if options:
+        raise ValueError(f"{', '.join(options)} can be given only with a file")
+    inputs, names = real_inputs(source)
+    refuse_labels_as_inputs(names)
+    return inputs, names
+
+
+@contextmanager
+def _naming(path: object) -> Iterator[None]:
+    """Begin the message of bad input with the file's name."""
     try:
-        if decimal not in (None, ".", ","):
-            raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
-        if row_labels is not None and row_labels < 0:
-            raise ValueError(f"the number of columns of row labels cannot be {row_labels}")
-        if path.suffix.lower() in WORKBOOKS:
-            raise ValueError("this is a workbook: save the sheet as CSV UTF-8")
-        if path.stat().st_size > MOST_BYTES:
-            raise ValueError(f"the file exceeds the limit of {MOST_BYTES // 10**6} MB")
-        choices = label, ignore, row_labels or 0, transpose
-        if path.suffix.lower() in (".npy", ".npz"):
-            return from_named_arrays(numpy_arrays(path, MOST_BYTES), *choices)
-        text = _text(path)
-        if OCTAVE.search(text, 0, 10_000):
-            return from_named_arrays(octave_arrays(text), *choices)
-        if LIBSVM.search(text, 0, 10_000):
-            arrays, first = libsvm_arrays(text)
-            return from_named_arrays(arrays, *choices, first)
-        arff = ARFF.search(text, 0, 100_000) and not transpose
-        table = _arff_table(text) if arff else find_table(text, label, header, transpose)
-        return from_table(table, label, ignore, decimal, row_labels, transpose)
+        yield
     except UnicodeDecodeError as error:
         raise ValueError(f"{path}: this is not UTF-8 text; save it as CSV UTF-8") from error
-    except (ValueError, OSError, EOFError, BadZipFile, lzma.LZMAError, zlib.error) as error:
-        if getattr(error, "errno", None):  # the system's error, and not a damaged archive
-            raise
+    except ValueError as error:
         raise ValueError(f"{path}: {error}") from error
 
 
-def _text(path: Path) -> str:
-    with get_handle(path, "rb", compression="infer", is_text=False) as opened:
-        content = opened.handle.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise ValueError(f"unpacked, the file exceeds the limit of {MOST_BYTES // 10**6} MB")
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-
-
-def _arff_table(text: str) -> Table:
-    from scipy.io import arff
-
-    try:
-        rows, described = arff.loadarff(io.StringIO(text))
-    except (ValueError, arff.ArffError, NotImplementedError, IndexError, StopIteration) as error:
-        raise ValueError(
-            f"expected ARFF with full rows of numeric and nominal attributes: {error}"
-        ) from error
-    cells = pd.DataFrame(rows).map(lambda cell: cell.decode() if isinstance(cell, bytes) else f"{cell:.17g}")
-    return Table(cells.to_numpy(object), described.names(), [f"row {n + 1}" for n in range(len(rows))], [])
+def _opened(path: Path, options: Options) -> ArrayFile | TextFile:
+    """The file's content, read by the format that its suffix or its first lines show."""
+    content, suffix = unpacked(path)
+    if suffix in NOT_READ:
+        raise ValueError(f"this is {NOT_READ[suffix]}")
+    if suffix in (".npy", ".npz"):
+        return numpy_file(content)
+    if suffix == ".mat" and b"\0" in content[:128]:  # Octave and MATLAB also write text under this suffix
+        return matlab_file(content)
+    if suffix in COLUMNAR:
+        text = columnar_text(content, suffix, options.transpose)
+        header = options.header if options.transpose else True
+        return TextFile(find_table(text, replace(options, header=header)))
+    if suffix in WORKBOOKS:
+        text, sheet = workbook_text(content, suffix)
+        table = find_table(text, options)
+        return TextFile(table._replace(notes=[f"The sheet {sheet!r} is read.", *table.notes]))
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+    if OCTAVE.search(text, 0, 10_000):
+        return octave_file(text)
+    if LIBSVM.search(text, 0, 10_000):
+        return libsvm_file(text)
+    if ARFF.search(text, 0, 100_000):
+        if options.transpose:
+            raise ValueError("an ARFF file has a pattern in each row, so --transpose does not apply")
+        return TextFile(arff_table(text))
+    return TextFile(find_table(text, options))

@@ -1,80 +1,124 @@
-"""Labelled patterns from a table of text."""
+"""The inputs and labels in a table of text."""
 
-from collections.abc import Sequence
+import shlex
 
 import numpy as np
 
 from simulate.common.arrays import Floats
-from simulate.userdata.cells import Cells, decimal_mark, is_missing, is_word, label_values, numbers
-from simulate.userdata.dataset import (
-    Column,
-    Dataset,
+from simulate.userdata.cells import decimal_mark, is_missing, is_word, label_key, label_values, numbers
+from simulate.userdata.columns import (
+    LABEL_HINT,
+    LABEL_NAME,
+    Options,
     feature_columns,
-    find_column,
+    label_column,
     numbered,
+    refuse_labels_as_inputs,
     titled,
-    two_classes,
 )
-from simulate.userdata.layout import Table
+from simulate.userdata.dataset import Dataset, two_classes
+from simulate.userdata.layout import TextTable
 from simulate.userdata.row_labels import LONG, labels_rows, rises
 
 
-def from_table(
-    table: Table,
-    label: Column | None,
-    ignore: Sequence[Column],
-    decimal: str | None,
-    row_labels: int | None,
-    transposed: bool,
-) -> Dataset:
-    """The patterns in ``table``, with the options of `read_patterns`."""
-    cells, given, places, notes, separator = table
-    names = [(given and given[index]) or default for index, default in enumerate(numbered(cells.shape[1]))]
-    target = find_column(len(names) if label is None else label, names)
-    columns = feature_columns(names, target, ignore, row_labels or 0)
-    while row_labels is None and len(columns) > 1:
-        first, others = columns[0], [given[column] for column in columns[1:] if given]
-        skipped = labels_rows(cells[:, first], given[first] if given else None, others, transposed)
-        if skipped is None:
-            raise ValueError(
-                f"{titled(names[first])} counts the rows or labels them, or else is a feature: drop it with "
-                f"--row-labels {first + 1}, or keep it with --row-labels {first}"
-            )
-        if not skipped:
-            break
-        notes.append(f"The row labels in {titled(names[columns.pop(0)])} are skipped as an index.")
-    features = tuple(names[column] for column in columns)
-    inputs = _inputs(cells[:, columns], places, features, decimal, separator)
-    for column in columns:
-        if (given and not given[column]) or (len(cells) >= LONG and rises(cells[:, column])):
-            notes.append(f"The feature {names[column]!r} may only label the rows; --ignore drops it.")
-    notes.append(f"The labels are in {titled(names[target])}.")
-    labels = label_values(cells[:, target])
-    if not given and labels.count(labels[0]) == 1:
-        places[0] += " (use --header if it names the columns)"
-    signs, classes = two_classes(np.array(labels, object), places, titled(names[target]))
-    return Dataset(inputs, signs, features, classes, tuple(notes))
+class TextFile:
+    """A table of text, with a pattern in each row."""
 
+    def __init__(self, table: TextTable) -> None:
+        self.table, self.cells = table, table.cells
+        self.names = numbered(table.cells.shape[1])
+        for index, name in enumerate(table.names):
+            self.names[index] = name or self.names[index]
 
-def _inputs(
-    cells: Cells, places: list[str], names: Sequence[str], mark: str | None, separator: str
-) -> Floats:
-    mark = mark or decimal_mark(cells, separator)
-    values = numbers(cells, mark or ".")
-    if mark and np.isfinite(values).all():
-        return values
-    row, column = np.argwhere(~np.isfinite(values) if mark else values != numbers(cells, ","))[0]
-    cell = cells[row, column]
-    if is_missing(cell):
-        cause = "the value is missing"
-    elif all(map(is_word, cells[:, column])):
-        cause = (
-            f"{cell[:40]!r} is not a number; use --label if it is the class, or --ignore to drop the column"
-        )
-    elif mark or is_word(cell):
-        cause = f"{cell[:40]!r} is not a finite number" + (
-            "" if is_word(cell) else f" with decimal mark {mark!r}"
-        )
-    else:
-        cause = f"{cell!r} may hold decimals or thousands; give the mark with --decimal"
-    raise ValueError(f"{places[row]}, {titled(names[column])}: {cause}")
+    def inputs(self, options: Options) -> tuple[Floats, tuple[str, ...]]:
+        """The features and their names."""
+        columns, _ = self._features(None, options)
+        features = tuple(self.names[column] for column in columns)
+        refuse_labels_as_inputs(features)
+        return self._numbers(columns, options), features
+
+    def patterns(self, options: Options) -> Dataset:
+        """The features with their labels."""
+        self._refuse_value_as_name(options)
+        target = label_column(self.names, options)
+        assert target is not None
+        columns, notes = self._features(target, options)
+        if options.label is None:
+            self._refuse_other_labels(columns)
+        inputs, heading = self._numbers(columns, options), titled(self.names[target])
+        labels, places = label_values(self.cells[:, target]), list(self.table.places)
+        if not self.table.names and labels.count(labels[0]) == 1:
+            places[0] += " (use --header if it names the columns)"
+        signs, classes = two_classes(np.array(labels, object), places, heading)
+        features = tuple(self.names[column] for column in columns)
+        notes = [*self.table.notes, *notes, f"The labels are in {heading}."]
+        return Dataset(inputs, signs, features, classes, tuple(notes))
+
+    def _refuse_value_as_name(self, options: Options) -> None:
+        """Without a header, a word in the first row is a value, and names no column."""
+        for column, cell in enumerate(self.cells[0], 1):
+            if not self.table.names and is_word(cell) and cell.casefold() == str(options.label).casefold():
+                raise ValueError(
+                    f"the file has no header, and {cell!r} is in column {column}: use --label {column}"
+                )
+
+    def _refuse_other_labels(self, columns: list[int]) -> None:
+        """The last column is not taken for the labels while another one is named as labels are."""
+        last = self.names[-1]
+        for column in columns:
+            name = self.names[column]
+            hinted = LABEL_HINT.fullmatch(name) and not LABEL_NAME.fullmatch(last)
+            if LABEL_NAME.fullmatch(name) or (hinted and len({*map(label_key, self.cells[:, column])}) == 2):
+                raise ValueError(
+                    f"the labels may be in {titled(name)} or in the last one, {last!r}: "
+                    f"choose with --label {self._argument(column)} "
+                    f"or --label {self._argument(len(self.names) - 1)}"
+                )
+
+    def _argument(self, column: int) -> str:
+        """How an option refers to a column: by its name if it has one of its own, or else by its number."""
+        name = self.names[column]
+        return shlex.quote(name) if self.table.names.count(name) == 1 else str(column + 1)
+
+    def _features(self, target: int | None, options: Options) -> tuple[list[int], list[str]]:
+        """The indices of the features, and notes on the columns that do or may label the rows."""
+        cells, given, names = self.cells, self.table.names, self.names
+        columns, notes = feature_columns(names, target, options), []
+        while options.row_labels is None and len(columns) > 1:
+            first, others = columns[0], [given[column] for column in columns[1:] if given]
+            skipped = labels_rows(cells[:, first], given[first] if given else None, others, options.transpose)
+            if skipped is None:
+                raise ValueError(
+                    f"{titled(names[first])} counts the rows or labels them, or else is a feature: drop it "
+                    f"with --row-labels {first + 1}, or keep it with --row-labels {first}"
+                )
+            if not skipped:
+                break
+            notes.append(f"The row labels in {titled(names[columns.pop(0)])} are skipped as an index.")
+        for column in columns:
+            if (given and not given[column]) or (len(cells) >= LONG and rises(cells[:, column])):
+                notes.append(f"The feature {names[column]!r} may only label the rows; --ignore drops it.")
+        return columns, notes
+
+    def _numbers(self, columns: list[int], options: Options) -> Floats:
+        """The values in these columns, or an error that names the first cell without one."""
+        cells = self.cells[:, columns]
+        mark = options.decimal or decimal_mark(cells, self.table.separator)
+        values = numbers(cells, mark or ".")
+        if mark and np.isfinite(values).all():
+            return values
+        row, index = np.argwhere(~np.isfinite(values) if mark else values != numbers(cells, ","))[0]
+        cell, column = cells[row, index], columns[index]
+        if is_missing(cell):
+            cause = "the value is missing"
+        elif all(map(is_word, cells[:, index])):
+            argument = self._argument(column)
+            as_label = f"--label {argument} if it is the class, or " if options.labelled else ""
+            cause = f"{cell[:40]!r} is not a number; use {as_label}--ignore {argument} to drop the column"
+        elif is_word(cell):
+            cause = f"{cell[:40]!r} is not a finite number"
+        elif mark:
+            cause = f"{cell[:40]!r} is not a finite number with decimal mark {mark!r}"
+        else:
+            cause = f"{cell!r} may hold decimals or thousands; give the mark with --decimal"
+        raise ValueError(f"{self.table.places[row]}, {titled(self.names[column])}: {cause}")

@@ -19,12 +19,13 @@ from sparse_perceptron.output import print_table
 if TYPE_CHECKING:
     from simulate.userdata import PruningPath
 
+FILE_HELP = "Delimited text, a workbook, Parquet, ARFF, LIBSVM, .mat, .npy or .npz."
 PHI_HELP = "Fractions of weights kept: a value, a comma list or start:stop:step."
 MASK_HELP = "magnitude keeps the largest weights; search looks for features that separate, or fit best."
 
 
 def prune(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Delimited text, ARFF, LIBSVM, .npy or .npz.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help=FILE_HELP)],
     phi: Annotated[str | None, typer.Option(help=PHI_HELP, show_default="up to ten, evenly spaced")] = None,
     label: Annotated[
         str | None, typer.Option(help="The label column, by name or number from 1.", show_default="the last")
@@ -55,8 +56,13 @@ def prune(
         float | None, typer.Option("--C", "-C", help="Use a soft margin, with this weight on the loss.")
     ] = None,
     standardise: Annotated[
-        bool, typer.Option("--standardise", "--standardize", help="Give each feature mean 0 and variance 1.")
-    ] = False,
+        bool,
+        typer.Option(
+            "--standardise/--no-standardise",
+            "--standardize/--no-standardize",
+            help="Train and rank free of the features' units, or in the file's own.",
+        ),
+    ] = True,
     cv: Annotated[
         int | None, typer.Option(metavar="FOLDS", help="Cross-validate, with the selection inside each fold.")
     ] = None,

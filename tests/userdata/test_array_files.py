@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from simulate.userdata import read_patterns, reading
+from simulate.userdata import read_patterns, unpacking
 
 INPUTS = np.array([[1.5, -2], [0.25, 3], [-3, 4]])
 SIGNS = np.array([1, -1, 1])
@@ -59,11 +59,11 @@ def test_a_fault_is_named(tmp_path, content, cause):
 def test_a_cut_file_is_refused(tmp_path, content, end):
     path = saved(tmp_path, content)
     path.write_bytes(path.read_bytes()[:end])
-    with pytest.raises(ValueError, match="not a complete NumPy file"):
+    with pytest.raises(ValueError, match="cannot be read as a complete NumPy file"):
         read_patterns(path)
 
 
 def test_the_size_limit_applies_to_unpacked_arrays(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(unpacking, "MOST_BYTES", 10_000)
     with pytest.raises(ValueError, match="unpacked"):
         read_patterns(saved(tmp_path, {"table": np.zeros((100, 100))}))

@@ -1,18 +1,23 @@
 """`PrunedPerceptron` follows scikit-learn's conventions and agrees with `prune`."""
 
+import warnings
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import RFE
-from sklearn.model_selection import GridSearchCV
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from simulate import PrunedPerceptron, max_margin, prune
+
+PLAIN = {"bias": False, "mask": "magnitude", "standardise": False}
 
 
 @pytest.fixture(scope="module")
@@ -22,18 +27,15 @@ def digits():
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@parametrize_with_checks(
-    [PrunedPerceptron(), PrunedPerceptron(bias=True, C=1.0, rounds=3, mask="search", effort=0.01)]
-)
+@parametrize_with_checks([PrunedPerceptron(), PrunedPerceptron(C=None, rounds=3, **PLAIN)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-@pytest.mark.filterwarnings("ignore:the features' standard deviations")
 @pytest.mark.parametrize("bias", [False, True])
 @pytest.mark.parametrize(("retrain", "protocol"), [(False, "magnitude"), (True, "magnitude-retrain")])
 def test_the_weights_are_those_of_prune(digits, retrain, protocol, bias):
-    model = PrunedPerceptron(0.25, retrain, bias).fit(*digits)
+    model = PrunedPerceptron(0.25, retrain, bias, C=None, mask="magnitude").fit(*digits)
     path = prune(*digits, phi=0.25, bias=bias)
     row = path.table.set_index("protocol").loc[protocol]
     expected = path.weights.set_index("protocol").loc[protocol, "weight"].to_numpy()
@@ -52,7 +54,7 @@ def test_a_grid_search_over_a_pipeline_prefers_many_pixels_to_one(digits):
 
 def test_inseparable_data_warns_and_still_predicts():
     with pytest.warns(ConvergenceWarning, match="soft-margin"):
-        model = PrunedPerceptron(1).fit([[1], [2], [3], [-1], [-2], [1]], list("bbbaaa"))
+        model = PrunedPerceptron(1, C=None).fit([[1], [2], [3], [-1], [-2], [1]], list("bbbaaa"))
     assert model.separable_ is False
     assert model.predict([[-5], [5]]).tolist() == ["a", "b"]
 
@@ -61,6 +63,18 @@ def test_inseparable_data_warns_and_still_predicts():
 def cancer():
     inputs, labels = load_breast_cancer(return_X_y=True, as_frame=True)
     return inputs[::3], labels[::3]
+
+
+def test_the_defaults_are_level_with_recursive_elimination_and_one_hard_cut_is_not():
+    inputs, labels = load_breast_cancer(return_X_y=True)
+    models = (
+        make_pipeline(StandardScaler(), RFE(LogisticRegression(), n_features_to_select=3)),
+        PrunedPerceptron(n_features_to_select=3),
+        PrunedPerceptron(n_features_to_select=3, C=None, mask="magnitude"),
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        peer, ours, hard = (cross_val_score(model, inputs, labels).mean() for model in models)
+    assert hard < peer - 2 * np.sqrt(peer * (1 - peer) / len(labels)) < ours
 
 
 def test_it_selects_named_features_and_keeps_sparse_input_sparse(cancer):
@@ -82,7 +96,7 @@ def test_a_soft_margin_is_the_hard_margin_with_a_private_input_for_each_pattern(
     importance = np.random.default_rng(0).uniform(0.5, 2, rows)
     private = np.diag((2 * C * importance) ** -0.5)
     exact = max_margin(np.hstack([inputs * (2 * labels - 1)[:, None], private])).weights[:30]
-    model = PrunedPerceptron(1, C=C).fit(inputs, labels, importance)
+    model = PrunedPerceptron(1, C=C, **PLAIN).fit(inputs, labels, importance)
     assert model.coef_[0] == pytest.approx(exact / np.linalg.norm(exact), abs=1e-6)
 
 
@@ -90,14 +104,14 @@ def test_enough_rounds_are_recursive_feature_elimination(cancer):
     inputs, labels = StandardScaler().fit_transform(cancer[0]), cancer[1]
     peer = RFE(LinearSVC(C=1, fit_intercept=False, tol=1e-8), n_features_to_select=5).fit(inputs, labels)
     gradual, at_once = (
-        PrunedPerceptron(n_features_to_select=5, C=1, rounds=rounds).fit(inputs, labels)
+        PrunedPerceptron(n_features_to_select=5, C=1, rounds=rounds, **PLAIN).fit(inputs, labels)
         for rounds in (100, 1)
     )
     assert gradual.support_.tolist() == peer.support_.tolist() != at_once.support_.tolist()
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("options", [{}, {"C": 0.5}, {"C": 0.5, "mask": "search"}])
+@pytest.mark.parametrize("options", [{}, {"C": None, "mask": "magnitude"}, {"C": 0.5, "mask": "magnitude"}])
 def test_a_sample_weight_repeats_a_row(options):
     rng = np.random.default_rng(0)
     inputs, labels, times = rng.standard_normal((80, 8)), rng.integers(2, size=80), rng.integers(4, size=80)

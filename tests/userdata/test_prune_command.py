@@ -1,11 +1,14 @@
 """The ``prune`` command and its figure."""
 
+import io
 import json
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
 import typer
+from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 from compare.figures.pruning_path import plot_pruning_path, plot_ranking
@@ -30,14 +33,16 @@ def run(*arguments):
 
 def test_json_holds_the_whole_result(file):
     shared = {"phi": 0.5, "kept": 1, "separable": True, "errors": 0, "margin": 4, "fewest_weights": 1}
-    assert json.loads(run("--phi", "0.5", "--format", "json")) == [
+    assert json.loads(run("--no-standardise", "--phi", "0.5", "--format", "json")) == [
         {"protocol": protocol, **shared, "features": "$\\b_$"}
         for protocol in ("magnitude", "magnitude-retrain")
     ]
 
 
 def test_the_table_names_the_fewest_weights_and_the_features(file):
-    assert run().endswith("retraining: 1\nKept features, largest weight first:\n  $\\b_$, =a+1\n")
+    assert run("--no-standardise").endswith(
+        "retraining: 1\nKept features, largest weight first:\n  $\\b_$, =a+1\n"
+    )
 
 
 def test_inseparable_patterns_are_reported(file):
@@ -47,7 +52,7 @@ def test_inseparable_patterns_are_reported(file):
 
 
 def test_names_stay_text_in_the_weights_and_the_plot(file):
-    run("--phi", "1", "--weights", "weights.csv", "--plot", "path.png")
+    run("--no-standardise", "--phi", "1", "--weights", "weights.csv", "--plot", "path.png")
     weights = pd.read_csv("weights.csv").head(2)
     assert weights["feature"].tolist() == ["'=a+1", "$\\b_$"]
     assert weights["weight"].tolist() == pytest.approx([0.6, 0.8])
@@ -71,10 +76,22 @@ def test_bad_options_write_nothing(file, arguments, cause):
 
 
 def test_the_plots_show_the_result(file):
-    path = prune(read_patterns(file))
+    path = prune(read_patterns(file), standardise=False)
     lines = {line.get_label(): line for line in plot_pruning_path(path).lines}
     assert lines["retrained"].get_xydata() == pytest.approx(np.array([[0.5, 4], [1, 5]]))
     assert [bar.get_width() for bar in plot_ranking(path).patches] == pytest.approx([0.8, 0.6])
+
+
+@pytest.mark.parametrize("plot", [plot_pruning_path, plot_ranking])
+@pytest.mark.parametrize(("format", "type_3"), [("pdf", b"/Type3"), ("ps", b"/FontType 3")])
+def test_a_plain_savefig_embeds_no_type_3_font_and_other_figures_are_left_alone(file, plot, format, type_3):
+    path, settings = prune(read_patterns(file)), dict(mpl.rcParams)
+    found = []
+    for ax in (plot(path), plot(path, ax=Figure().subplots()), Figure().subplots()):
+        ax.figure.savefig(saved := io.BytesIO(), format=format)
+        found.append(type_3 in saved.getvalue())
+    assert found == [False, False, True]
+    assert dict(mpl.rcParams) == settings
 
 
 def test_the_options_of_selection_reach_the_result(file):

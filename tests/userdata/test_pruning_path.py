@@ -19,7 +19,7 @@ def separable(patterns):
 
 def test_a_case_solved_by_hand():
     """The folded patterns (3, 4) and (6, 8) give w = (0.6, 0.8); the second input alone has margin 4."""
-    path = prune(pd.DataFrame({"a": [3, -6], "b": [4, -8]}), ["up", "down"], phi=[0.5, 1])
+    path = prune(pd.DataFrame({"a": [3, -6], "b": [4, -8]}), ["up", "down"], phi=[0.5, 1], standardise=False)
     assert path.table["margin"].tolist() == pytest.approx([4, 5, 4, 5])
     assert path.ranking.to_dict() == pytest.approx({"b": 0.8, "a": 0.6})
     assert (path.fewest_weights, path.classes) == (1, ("down", "up"))
@@ -56,7 +56,7 @@ def test_a_small_bias_is_kept_and_not_counted():
 
 
 def test_inseparable_patterns_are_a_result():
-    path = prune([[1], [2], [3], [-1], [-2], [1]], [1, 1, 1, 0, 0, 0])
+    path = prune([[1], [2], [3], [-1], [-2], [1]], [1, 1, 1, 0, 0, 0], standardise=False)
     assert (path.separable, path.fewest_weights) == (False, None)
     assert path.table[["separable", "errors", "margin"]].to_numpy().tolist() == [[False, 1, -1]] * 2
 
@@ -83,5 +83,5 @@ def test_a_text_column_of_a_frame_is_named():
 
 
 def test_scikit_learn_is_not_imported():
-    code = "import sys, simulate.userdata; print('sklearn' in sys.modules)"
+    code = "import sys; from simulate.userdata import prune; print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -1,7 +1,6 @@
-"""The search, standardising and cross-validation on a table, against enumeration and scikit-learn."""
+"""The search and cross-validation on a table, against enumeration and scikit-learn."""
 
 import itertools
-import warnings
 
 import numpy as np
 import pytest
@@ -26,8 +25,8 @@ def correlated(seed, count, size, noise):
 def test_seven_pixels_tell_a_three_from_an_eight():
     pixels, digits = load_digits(return_X_y=True)
     pixels, signs = pixels[np.isin(digits, (3, 8))], np.where(digits[np.isin(digits, (3, 8))] == 8, 1, -1)
-    assert prune(pixels, signs, phi=1, bias=True, standardise=True).fewest_weights == 12
-    path = prune(pixels, signs, kept=7, bias=True, standardise=True, mask="search")
+    assert prune(pixels, signs, phi=1, bias=True).fewest_weights == 12
+    path = prune(pixels, signs, kept=7, bias=True, mask="search")
     assert path.fewest_weights <= 7
     assert path.table[["protocol", "separable", "errors"]].to_numpy().tolist() == [["search", True, 0]]
     columns = np.column_stack([pixels, np.ones(len(pixels))])[:, path.weights["kept"]] * signs[:, None]
@@ -37,7 +36,7 @@ def test_seven_pixels_tell_a_three_from_an_eight():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_search_is_no_worse_than_elimination_and_the_estimator_agrees(seed):
-    data, options = correlated(seed, 40, 16, 0), {"bias": True, "mask": "search", "effort": 0.02}
+    data, options = correlated(seed, 40, 16, 0), {"bias": True, "C": None, "mask": "search", "effort": 0.02}
     path = prune(*data, kept=range(1, 17), **options)
     eliminated = prune(*data, kept=range(1, 17), bias=True, rounds=200)
     assert path.table["separable"].tolist() == (path.table["kept"] >= path.fewest_weights).tolist()
@@ -51,6 +50,12 @@ def test_the_search_is_no_worse_than_elimination_and_the_estimator_agrees(seed):
     assert (fewest.support_.sum(), fewest.score(*data)) == (path.fewest_weights, 1)
 
 
+def test_by_default_the_fewest_features_make_no_error():
+    data = correlated(0, 40, 16, 0)
+    hard, soft = (PrunedPerceptron(n_features_to_select="fewest", effort=0.02, C=C) for C in ("auto", 0.1))
+    assert soft.fit(*data).score(*data) < hard.fit(*data).score(*data) == 1
+
+
 def test_with_a_soft_margin_the_search_ends_where_no_swap_lowers_the_loss():
     gains = []
     for seed in range(4):
@@ -61,7 +66,7 @@ def test_with_a_soft_margin_the_search_ends_where_no_swap_lowers_the_loss():
             shortfall = np.maximum(1 - signs * machine.decision_function(inputs[:, features]), 0)
             return (np.sum(machine.coef_**2) + machine.intercept_[0] ** 2) / 2 + 0.5 * shortfall @ shortfall
 
-        model = PrunedPerceptron(bias=True, n_features_to_select=3, C=0.5)
+        model = PrunedPerceptron(n_features_to_select=3, C=0.5, mask="magnitude", standardise=False)
         largest = model.fit(inputs, signs).get_support(indices=True)
         found = model.set_params(mask="search").fit(inputs, signs).get_support(indices=True)
         near = [each for each in itertools.combinations(range(8), 3) if len({*each} & {*found}) == 2]
@@ -71,27 +76,11 @@ def test_with_a_soft_margin_the_search_ends_where_no_swap_lowers_the_loss():
     assert max(gains) > 0.1
 
 
-def test_standardising_removes_the_units_and_the_warning():
-    inputs, signs = correlated(0, 40, 6, 0)
-    inputs[:, 3] = 0.1  # a constant has no scale to warn of
-    rescaled = inputs * [1, 1e3, 1, 1, 1e-3, 1] + 7
-    with pytest.warns(UserWarning, match=r"'column 5'.*'column 2'.*--standardise"):
-        prune(rescaled, signs, phi=1)
-    with warnings.catch_warnings(action="error"):
-        prune(inputs, signs, phi=1)
-        one, other = (prune(each, signs, kept=3, bias=True, standardise=True) for each in (inputs, rescaled))
-    assert other.weights["weight"].to_numpy() == pytest.approx(one.weights["weight"].to_numpy(), abs=1e-6)
-    vector = other.weights.tail(7)
-    values = np.column_stack([rescaled, np.ones(40)])
-    fields = (values - vector["mean"].to_numpy()) / vector["scale"].to_numpy() @ vector["weight"].to_numpy()
-    assert (signs * fields).min() == pytest.approx(other.table["margin"].iloc[-1])
-
-
-@pytest.mark.parametrize("options", [{"rounds": 4}, {"mask": "search"}])
+@pytest.mark.parametrize("options", [{"rounds": 4, "mask": "magnitude"}, {"mask": "search"}])
 def test_the_held_out_score_is_that_of_a_pipeline(options):
     inputs, signs = correlated(1, 90, 12, 2)
     options = {"bias": True, "C": 0.3, **options}
-    row = prune(inputs, signs, kept=3, standardise=True, cv=4, seed=5, **options).table.iloc[0]
+    row = prune(inputs, signs, kept=3, cv=4, seed=5, **options).table.iloc[0]
     pipeline = make_pipeline(StandardScaler(), PrunedPerceptron(n_features_to_select=3, **options))
     folds = StratifiedKFold(4, shuffle=True, random_state=5)
     right = cross_val_predict(pipeline, inputs, signs, cv=folds) == signs

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simulate.userdata import dataset, read_patterns, reading
+from simulate.userdata import dataset, read_patterns, unpacking
 
 INPUTS = [[1.5, -2], [0.25, 1200.5], [-3, 4], [7, 0.001]]
 SIGNS = [1, -1, -1, 1]
@@ -98,7 +98,7 @@ REFUSED = {
     "not UTF-8": CLEAN.encode("utf-16"),
     "empty": "\n",
     "no patterns": "a,b,label\n",
-    "features and a label": "1\n2\n",
+    "several columns": "1\n2\n",
 }
 
 
@@ -162,7 +162,7 @@ def test_a_frame_with_default_column_names_survives_pandas(read, index, label_na
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(reading, "MOST_BYTES"), (dataset, "MOST_NUMBERS"), (dataset, "MOST_FEATURES")]
+    ("module", "limit"), [(unpacking, "MOST_BYTES"), (dataset, "MOST_NUMBERS"), (dataset, "MOST_FEATURES")]
 )
 def test_size_limits(read, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 2)
@@ -170,6 +170,33 @@ def test_size_limits(read, monkeypatch, module, limit):
         read(CLEAN)
 
 
-def test_a_workbook_is_refused_with_the_remedy(tmp_path):
-    with pytest.raises(ValueError, match="save the sheet as CSV"):
-        read_patterns(tmp_path / "data.XLSX")
+@pytest.mark.parametrize("name", ["class", "Target", "label", "y", "class_id", "true label"])
+def test_a_column_named_as_labels_is_not_trained_on(read, name):
+    text = f"{name},age,smoker\n0,1.5,1\n1,2.5,1\n1,0.5,0\n0,3.5,0\n"
+    with pytest.raises(ValueError, match=f"--label '?{name}'? or --label smoker"):
+        read(text)
+    assert read(text, name).features == ("age", "smoker")
+    assert read(text, "smoker").features == (name, "age")
+    assert read(text, ignore=name).features == ("age",)
+
+
+@pytest.mark.parametrize("text", ["x,y,kind\n1,2,a\n3,4,b\n5,6,a\n", "x,y,label\n0,0,a\n0,1,b\n1,1,a\n"])
+def test_a_coordinate_named_y_is_a_feature(read, text):
+    assert read(text).features == ("x", "y")
+
+
+@pytest.mark.parametrize("form", ["{kind},{a},{b}", "{a},{kind},{b}", "s{row},{kind},{a},{b}"])
+def test_a_class_in_the_first_row_names_no_column(read, form):
+    rows = enumerate(zip(["pos", "neg", "neg", "pos"], INPUTS, strict=True))
+    text = "\n".join(form.format(row=row, kind=kind, a=a, b=b) for row, (kind, (a, b)) in rows)
+    column, ignore = form.split(",").index("{kind}") + 1, [1] if "row" in form else []
+    with pytest.raises(ValueError, match=f"line 1, column {column}: 'pos' is not.*--label {column} "):
+        read(text, ignore=ignore)
+    with pytest.raises(ValueError, match=f"no header.*--label {column}"):
+        read(text, "pos", ignore=ignore)
+    data = read(text, column, ignore=ignore)
+    assert (data.inputs.tolist(), data.signs.tolist()) == (INPUTS, SIGNS)
+
+
+def test_a_heading_may_also_be_a_class(read):
+    assert read(CLEAN.replace("label", "yes"), "yes").inputs.tolist() == INPUTS
