@@ -15,3 +15,4 @@ from .intervals import wilson_interval as wilson_interval
 from .paired import paired_test as paired_test
 from .pointwise import estimates as estimates
 from .rate_table import rates as rates
+from .summary_table import summary as summary

@@ -9,7 +9,7 @@ from types import FrameType
 
 import typer
 
-from sparse_perceptron.commands import analysis, prediction, prune, runs
+from sparse_perceptron.commands import analysis, prediction, prune, reproduce, runs
 from sparse_perceptron.failure import explain
 from sparse_perceptron.spelling import in_ascii
 
@@ -25,7 +25,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    runs.reproduce,
+    reproduce.reproduce,
     runs.run,
     runs.status,
     runs.merge,

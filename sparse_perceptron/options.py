@@ -11,15 +11,20 @@ from simulate.common import inclusive_range
 
 
 class Format(StrEnum):
+    """The keys of `output.FORMATS`."""
+
     table = "table"
     csv = "csv"
     json = "json"
     latex = "latex"
+    markdown = "markdown"
     table_full = "table-full"
     latex_full = "latex-full"
 
 
-FORMAT_HELP = "How to print results. table and latex show the main columns, and the others show all."
+FORMAT_HELP = (
+    "How to print results. table, latex and markdown show the main columns, and the others show all."
+)
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help=FORMAT_HELP)]
 JobsOption = Annotated[int | None, typer.Option(help="Worker processes.", show_default="all cores")]
 RunArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")]

@@ -6,43 +6,42 @@ from pathlib import Path
 
 import pandas as pd
 
-from compare.analysis import Analysis
-from compare.figures.captions import CONVENTIONS
 from simulate.common import replacing
 from simulate.store import summary
+from sparse_perceptron import presets
 from sparse_perceptron.digest import digest
 from sparse_perceptron.output import as_csv, as_markdown
-from sparse_perceptron.questions import QUESTIONS
 
 LIMITS = {"capacities": "Capacities", "rates": "Franz-Parisi rates"}
+CONVENTIONS = (
+    "Bars are 95% intervals, and are often smaller than the symbols. Points of one size share their trials, "
+    "so they are correlated. A protocol has the same colour in every figure. The tables say why a value is "
+    "in doubt or withheld. Each figure has a PDF and a CSV file of the same name."
+)
 
 
 def write_report(
-    folder: Path, preset: str, verdict: str, analyses: Mapping[str, Analysis], drawn: Sequence[Path]
+    folder: Path, preset: str, verdict: str, analyses: presets.Analyses, figures: Sequence[str]
 ) -> Path:
     """Write ``report.md``, and the full tables that it draws on."""
-    question = QUESTIONS[preset]
+    question = presets.load(preset)
     tables = {
         name: _stacked({study: table(analysis) for study, analysis in analyses.items()})
         for name, table in question.tables.items()
     }
-    (folder / "tables").mkdir(exist_ok=True)
+    (folder / "tables").mkdir(parents=True, exist_ok=True)
     for name, table in tables.items():
         _write(folder / "tables" / f"{name}.csv", as_csv(table.round(7)))
     versions = analyses["main"].run.records[-1].versions
     sections = [
         f"# {question.title}: the {preset} preset",
-        f"Written by `sparse-perceptron reproduce --preset {preset}`, from the studies in `studies/`.",
+        f"Written by `sparse-perceptron reproduce --preset {preset}`.",
         "## Verdict",
         verdict,
         *(part for name in LIMITS if name in tables for part in _limits(name, tables[name])),
         "## Figures",
         CONVENTIONS,
-        *(
-            f"![{path.stem}]({path.name})\n\n{question.caption(path.stem)}"
-            for path in drawn
-            if path.suffix == ".png"
-        ),
+        *(f"![{name}]({name}.png)\n\n{question.figures[name].caption}" for name in figures),
         "## Runs",
         "\n".join(
             f"- `{study}`: {' '.join(summary(analysis.run).splitlines())}"
@@ -69,12 +68,8 @@ def _limits(name: str, table: pd.DataFrame) -> list[str]:
     if limits.empty:
         return []
     shown, notes = digest(limits)
-    source = f"Every size, and the details of each fit, are in `tables/{name}.csv`."
-    return [
-        f"## {LIMITS[name]} as N → ∞",
-        as_markdown(shown),
-        "\n".join(f"- {line}" for line in [*notes, source]),
-    ]
+    source = f"Every size, and the details of each fit, are in tables/{name}.csv."
+    return [f"## {LIMITS[name]} as N → ∞", as_markdown(shown, [*notes, source])]
 
 
 def _write(path: Path, text: str) -> Path:

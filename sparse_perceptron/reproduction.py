@@ -1,17 +1,18 @@
 """The preset studies, run end to end."""
 
-import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import simulate
-from simulate.common import known_name
-from simulate.store import check_room, holds_run, new_record
-from sparse_perceptron.questions import QUESTIONS
-from sparse_perceptron.report import write_report
+from joblib import delayed
 
-PRESETS = Path(__file__).parent / "presets"
+import simulate
+from compare.analysis import Analysis
+from compare.figures.catalogue import write_panels
+from simulate.common import known_name, workers
+from simulate.store import check_room, holds_run, new_record
+from sparse_perceptron import presets
+from sparse_perceptron.report import write_report
 
 
 @dataclass(frozen=True)
@@ -35,18 +36,16 @@ def reproduce(
     Parameters
     ----------
     preset
-        ``"quick"`` or ``"paper"`` for the capacity after pruning, ``"neuron"`` for excitatory weights, or
-        ``"teacher"`` for generalisation.
+        The name of a folder in ``sparse_perceptron/presets``. ``"quick"`` and ``"paper"`` ask for the
+        capacity after pruning.
     out
         By default ``results/PRESET``. It becomes the main run; the other runs and ``figures`` go inside it.
     jobs, trials
         As for `simulate.run`.
     """
-    preset = known_name(preset, QUESTIONS, "preset")
-    question = QUESTIONS[preset]
+    preset = known_name(preset, presets.names(), "preset")
     out = Path("results", preset) if out is None else Path(out)
-    files = sorted((PRESETS / preset).glob("*.toml"), key=lambda path: (path.stem != "main", path.stem))
-    studies = {path.stem: simulate.load_study(path) for path in files}
+    studies = {name: simulate.load_study(path) for name, path in presets.study_files(preset).items()}
     folders = {name: out if name == "main" else out / name for name in studies}
     for name, study in studies.items():
         check_room(folders[name], [new_record(study.build().identity, study.grids)])
@@ -58,10 +57,19 @@ def reproduce(
         name: simulate.run(study, folders[name], jobs=jobs, trials=trials) for name, study in studies.items()
     }
     print("Computing the theory and drawing the figures.", file=sys.stderr)
-    analyses = dict(zip(runs, question.analyse([*runs.values()], jobs), strict=True))
-    drawn = question.draw([*analyses.values()], figures, jobs)
-    (figures / "studies").mkdir(parents=True, exist_ok=True)
-    for path in files:
-        shutil.copyfile(path, figures / "studies" / path.name)
-    answer = "\n\n".join(question.verdict([*analyses.values()]))
-    return Reproduction(answer, write_report(figures, preset, answer, analyses, drawn), runs)
+    question, analyses = presets.load(preset), {name: Analysis(run) for name, run in runs.items()}
+    wanted = [(analysis, table) for analysis in analyses.values() for table in question.prepared]
+    tables = workers(jobs)(delayed(getattr)(*each) for each in wanted)
+    for (analysis, table), computed in zip(wanted, tables, strict=True):
+        setattr(analysis, table, computed)
+    drawn = workers(jobs if wanted else 1)(  # without prepared tables, each worker would compute its own
+        delayed(_draw)(preset, name, analyses, figures) for name in question.figures
+    )
+    shown = [name for name, paths in zip(question.figures, drawn, strict=True) if paths]
+    answer = "\n\n".join(question.verdict(analyses))
+    return Reproduction(answer, write_report(figures, preset, answer, analyses, shown), runs)
+
+
+def _draw(preset: str, name: str, analyses: presets.Analyses, out: Path) -> list[Path]:
+    panels = presets.load(preset).figures[name].panels(analyses)
+    return write_panels(panels, [*analyses.values()], out / name)

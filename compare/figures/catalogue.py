@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -18,7 +17,7 @@ from compare.figures.layout import chosen
 from compare.figures.overlay import overlaid
 from compare.figures.panel import Panel, as_table
 from simulate import Run
-from simulate.common import known_name, replacing, workers
+from simulate.common import known_name, replacing
 from simulate.store import stored_share
 
 OneRun = str | Path | Run
@@ -116,40 +115,9 @@ def save_figures(
     return paths
 
 
-def write_figures(analyses: Sequence[Analysis], out: Path, jobs: int | None = 1) -> list[Path]:
-    """The figures of a main run and its side studies.
-
-    Side studies appear in the figures that compare runs. Those that only add protocols to the main run's
-    model also appear in its headline. With several workers, let the analyses compute their tables first.
-    """
-    written = workers(jobs)(delayed(_write)(analyses, name, out) for name in FIGURES)
-    return [path for paths in written for path in paths]
-
-
 def write_panels(panels: Iterable[Panel], analyses: Sequence[Analysis], stem: Path) -> list[Path]:
     """A figure of these runs that is not in the catalogue."""
     return _save(_with_completeness(as_table(panels), analyses), stem)
-
-
-def _write(analyses: Sequence[Analysis], name: str, out: Path) -> list[Path]:
-    main, protocols = analyses[0], analyses[0].run.model.protocols.keys()
-    if name == "headline":
-        more = [
-            each
-            for each in analyses
-            if each.name == main.name and protocols.isdisjoint(each.run.model.protocols)
-        ]
-        table = as_table(capacity.headline(main, *more))
-    elif name == "potential":  # whose titles tell the runs apart
-        table = as_table(panel for each in analyses for panel in potential.potential(each))
-    elif name == "phase-diagram":
-        table = as_table(potential.phase_diagram(*analyses))
-    elif name in ("learners", "paired"):
-        shown = [each for each in analyses if any(FIGURES[name](each))]
-        table = _table(dict(zip(default_labels(shown), shown, strict=True)), name)
-    else:
-        table = _table({"": main}, name)
-    return _save(_with_completeness(table, analyses), out / name)
 
 
 def _save(table: pd.DataFrame, stem: Path, columns: int | None = None) -> list[Path]:

@@ -10,38 +10,50 @@ import typer
 import compare as analyse
 import simulate
 from sparse_perceptron.commands.runs import state_completeness
-from sparse_perceptron.options import Format, FormatOption, RunArgument
-from sparse_perceptron.output import print_table
+from sparse_perceptron.options import Format, FormatOption, RunArgument, numbers
+from sparse_perceptron.output import print_table, print_text
+from sparse_perceptron.overview import formatted
 
 
-class Table(StrEnum):
+class CapacityTable(StrEnum):
+    """The tables of `capacity`."""
+
+    sizes = "sizes"
+    summary = "summary"
+
+
+class Comparison(StrEnum):
+    """The tables of `compare`."""
+
     estimates = "estimates"
     rates = "rates"
     paired = "paired"
     differences = "differences"
 
 
-TABLES = {Table.estimates: "estimates", Table.rates: "rates", Table.paired: "paired_test"}
+TABLES = {Comparison.estimates: "estimates", Comparison.rates: "rates", Comparison.paired: "paired_test"}
 NEEDED = {
-    Table.rates: "the protocol rare-event",
-    Table.paired: "the protocols magnitude and random-direction",
-    Table.differences: "two protocols that were measured on the same trials",
+    Comparison.rates: "the protocol rare-event",
+    Comparison.paired: "the protocols magnitude and random-direction",
+    Comparison.differences: "two protocols that were measured on the same trials",
 }
 
 
 def compare(
     folder: RunArgument,
-    table: Annotated[Table, typer.Option(case_sensitive=False, help="Which comparison.")] = Table.estimates,
+    table: Annotated[
+        Comparison, typer.Option(case_sensitive=False, help="Which comparison.")
+    ] = Comparison.estimates,
     format: FormatOption = Format.table,
     first: Annotated[str | None, typer.Option(metavar="PROTOCOL", help="Differences of this one…")] = None,
     second: Annotated[str | None, typer.Option(metavar="PROTOCOL", help="…from this one.")] = None,
 ) -> None:
     """Print estimates with 95% intervals, beside the theory."""
     run = simulate.open_run(folder)
-    if first or second or table == Table.differences:
-        if table not in (Table.estimates, Table.differences):
+    if first or second or table == Comparison.differences:
+        if table not in (Comparison.estimates, Comparison.differences):
             raise ValueError("--first and --second belong to --table differences")
-        table, frame = Table.differences, analyse.differences(run, first, second)
+        table, frame = Comparison.differences, analyse.differences(run, first, second)
     else:
         frame = getattr(analyse, TABLES[table])(run)
     if frame.empty and table in NEEDED:
@@ -58,9 +70,24 @@ def capacity(
         float, typer.Option(help="The error fraction allowed with unchanged weights.")
     ] = 0.0,
     format: FormatOption = Format.table,
+    table: Annotated[
+        CapacityTable, typer.Option(case_sensitive=False, help="Every size, or the protocols against φ.")
+    ] = CapacityTable.sizes,
+    phi: Annotated[
+        str | None, typer.Option(metavar="F,F", help="The columns of the summary.", show_default="all")
+    ] = None,
 ) -> None:
     """Print each protocol's 50% load at each N, and extrapolate it to N → ∞."""
     run = simulate.open_run(folder)
+    if table == CapacityTable.summary:
+        frame = analyse.summary(run, None if phi is None else numbers(phi, "--phi"), tolerance)
+        if frame.empty:
+            raise ValueError(f"{folder} has no capacities to summarise")
+        print_text(formatted(frame, format))
+        state_completeness(run)
+        return
+    if phi is not None:
+        raise ValueError("--phi belongs to --table summary")
     frame = analyse.capacities(run, tolerance)
     print_table(frame, format)
     state_completeness(run)

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -16,35 +15,6 @@ from sparse_perceptron.output import print_table
 
 OutOption = Annotated[Path, typer.Option(metavar="DIR", help="The folder to store the run in.")]
 TrialsOption = Annotated[int | None, typer.Option(help="Replaces the number of trials in the study.")]
-
-
-class Preset(StrEnum):
-    quick = "quick"
-    paper = "paper"
-    neuron = "neuron"
-    teacher = "teacher"
-
-
-def reproduce(
-    preset: Annotated[
-        Preset,
-        typer.Option(
-            case_sensitive=False,
-            help="Capacity after pruning, in two minutes (quick) or half an hour (paper). "
-            "Excitatory weights (neuron) and generalisation (teacher) take a few minutes each.",
-        ),
-    ] = Preset.quick,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", show_default="results/PRESET")] = None,
-    jobs: JobsOption = None,
-    trials: TrialsOption = None,
-) -> None:
-    """Simulate, predict and answer a question, by default: does capacity stay near 2 after pruning?"""
-    from sparse_perceptron import reproduction
-
-    with _resumable():
-        result = reproduction.reproduce(preset.value, out, jobs=jobs, trials=trials)
-    print(result.verdict)
-    print(f"\nReport and figures: {result.report}", file=sys.stderr)
 
 
 def run(
@@ -70,7 +40,7 @@ def run(
     share = re.fullmatch(r"(\d+)/(\d+)", shard.strip())
     if share is None:
         raise ValueError(f"--shard takes I/N, such as 0/4, not {shard!r}")
-    with _resumable():
+    with resumable():
         part = int(share[1]), int(share[2])
         stored = simulate.run(
             study,
@@ -110,7 +80,8 @@ def state_completeness(stored: "simulate.Run") -> None:
 
 
 @contextmanager
-def _resumable() -> Iterator[None]:
+def resumable() -> Iterator[None]:
+    """Turn an interrupt into one message and exit code 130."""
     try:
         yield
     except KeyboardInterrupt:

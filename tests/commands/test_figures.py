@@ -9,9 +9,7 @@ from matplotlib.image import imread
 import compare
 import simulate
 import theory
-from compare.analysis import Analysis
 from compare.figures.drawing import save_images
-from compare.verdict import verdict
 
 ROOT = Path(__file__).parents[2]
 
@@ -93,18 +91,6 @@ def test_a_single_trial_at_a_single_point_can_be_drawn(tmp_path):
         jobs=1,
     )
     assert "success.png" in {path.name for path in compare.save_figures(run, tmp_path / "plots")}
-
-
-def test_the_verdict_follows_the_data(tmp_path):
-    alphas = {"start": 1, "stop": 2.6, "step": 0.1}
-    study = simulate.Study(
-        trials=150, sizes=40, alphas=alphas, phis=[0.5, 0.9], protocols="magnitude-retrain"
-    )
-    run = simulate.run(study, tmp_path, jobs=1)
-    half, most = compare.capacities(run)["capacity"].dropna()
-    text = "\n".join(verdict([Analysis(run)]))
-    assert f"φ = 0.5: reduced. {half:.3f}" in text
-    assert f"φ = 0.9: near 2. {most:.3f}" in text
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in (ROOT / "figures").glob("*.csv")))

@@ -1,5 +1,6 @@
 """Tables for reading: few columns, errors in brackets, no doubt hidden, and LaTeX that fits its page."""
 
+import json
 import math
 import re
 import shutil
@@ -12,6 +13,7 @@ import pytest
 import compare
 from sparse_perceptron.digest import digest, with_error
 from sparse_perceptron.output import FORMATS
+from sparse_perceptron.overview import formatted
 
 ROW = {"protocol": "dense", "n": 100, "estimate": 1.5362, "low": 1.5284, "high": 1.544, "stderr": 0.004}
 ROW |= {
@@ -93,6 +95,31 @@ def test_the_full_formats_keep_the_columns_that_the_others_hide(command, folder)
         assert re.search(r"\d\.\d+\(\d+\)", short)
 
 
+def test_the_summary_has_a_row_for_each_protocol_in_every_format(command, folder):
+    def summary(*options):
+        return command("capacity", folder, "--table", "summary", *options)
+
+    limit = compare.capacities(folder).query("protocol == 'magnitude-retrain'").iloc[-1]
+    error = math.hypot(limit["stderr"], limit["systematic"])
+    rows = json.loads(summary("--format", "json").out)
+    assert [row["protocol"] for row in rows] == ["dense", "magnitude, retrained", "magnitude, unchanged"]
+    assert [rows[1][f"{field} 0.5"] for field in ("capacity", "error", "theory")] == pytest.approx(
+        [limit["capacity"], error, 1.535], abs=1e-3
+    )
+    for format in ("table", "markdown", "latex"):
+        (line,) = (line for line in summary("--format", format).out.splitlines() if "1.535" in line)
+        assert with_error(limit["capacity"], error) in line
+    for format in ("csv", "table-full", "latex-full"):
+        assert "theory 0.5" in summary("--format", format).out
+    assert "dense" not in summary("--phi", "0.5").out
+    assert "only at 0.5, 1" in summary("--phi", "0.3").err
+
+
+def test_text_stays_text_in_markdown():
+    frame = pd.DataFrame({"my_name": ["a|b *c* <d> [e](f)"]})
+    assert FORMATS["markdown"](frame).splitlines()[2] == r"| a\|b \*c\* \<d> [e]\(f) |"
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_latex_fits_an_article_page(folder, tmp_path):
     def overfull(body):
@@ -106,4 +133,5 @@ def test_latex_fits_an_article_page(folder, tmp_path):
     wide = pd.DataFrame(np.random.default_rng(0).standard_normal((60, 25))).add_prefix("Δ_")
     frames = [compare.capacities(folder), compare.estimates(folder), wide, wide[:0]]
     assert overfull("\n\n".join(FORMATS[name](f) for f in frames for name in ("latex", "latex-full"))) == []
+    assert overfull(formatted(compare.summary(folder), "latex")) == []
     assert overfull(rf"\begin{{tabular}}{{l}}{'wide ' * 30}\end{{tabular}}")

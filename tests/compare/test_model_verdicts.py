@@ -9,11 +9,11 @@ import pytest
 import compare
 import simulate
 from compare.analysis import Analysis
-from compare.generalisation import best_fractions
 from compare.predictions.translation import task_of
-from compare.synapses import fraction_keeping
 from simulate.capacity.extrapolation import SKEWED
-from sparse_perceptron import reproduction
+from sparse_perceptron import presets, reproduction
+from sparse_perceptron.presets.neuron.synapses import fraction_keeping
+from sparse_perceptron.presets.teacher.generalisation import best_fractions
 
 TEACHER = (
     "trials = 30\nsizes = 100\nalphas = 2\nphis = [0.02, 0.1, 0.6]\nprotocols = ['dense', 'magnitude']\n"
@@ -35,7 +35,7 @@ def reproduced(preset, folder, trials=None):
     for name, text in STUDIES[preset].items():
         (folder / preset / f"{name}.toml").write_text(text)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reproduction, "PRESETS", folder)
+        patch.setattr(presets, "FOLDER", folder)
         return reproduction.reproduce(preset, folder / "out", jobs=1, trials=trials)
 
 
@@ -125,7 +125,7 @@ def test_only_skewed_inputs_widen_the_error_of_a_limit(tmp_path, input_rate):
 
 @pytest.mark.parametrize("preset", STUDIES)
 def test_the_shipped_studies_load_and_have_a_dense_baseline(preset):
-    for path in (reproduction.PRESETS / preset).iterdir():
+    for path in presets.study_files(preset).values():
         model = simulate.load_study(path).build().identity
         assert task_of(model).positive == (preset == "neuron")
         assert "dense" in model.protocols

@@ -5,8 +5,6 @@ import pytest
 
 import compare
 import simulate
-from compare.analysis import Analysis
-from compare.verdict import verdict
 from simulate.capacity import crossing_of_success
 
 LOADS = np.arange(1.0, 3.05, 0.2)
@@ -41,7 +39,12 @@ def test_a_capacity_is_withheld_when_only_successes_were_lost(raising):
     assert np.isnan(row["capacity"])
     assert row["high"] > 2
     assert "lack a verdict" in row["note"]
-    assert "Random, retrained, φ = 0.9: no capacity (withheld" in "\n".join(verdict([Analysis(raising)]))
+    assert (
+        compare.summary(raising)
+        .set_index("protocol")
+        .loc["random, retrained", "note 0.9"]
+        .startswith("withheld")
+    )
 
 
 def test_success_allows_for_the_lost_trials_in_the_table_and_the_figure(raising):

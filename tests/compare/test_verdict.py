@@ -4,10 +4,11 @@ import re
 
 import pytest
 
+import compare
 import simulate
 from compare.analysis import Analysis
-from compare.verdict import verdict
-from compare.verdict.explanation import explanation
+from sparse_perceptron.presets.paper.explanation import explanation
+from sparse_perceptron.presets.paper.verdict import answer, verdict
 from sparse_perceptron.report import write_report
 
 
@@ -55,7 +56,7 @@ def test_the_explanation_prefers_a_load_that_both_protocols_have(tmp_path):
 
 def test_the_limit_of_a_search_is_still_a_lower_bound(tmp_path):
     searched = analysis_of(tmp_path, *(grid("search", size, 16, 1.75) for size in (20, 30, 40)))
-    assert re.search(r"Search.*N → ∞:\n- φ = 0.5: .*a lower bound", "\n".join(verdict([searched])))
+    assert re.search(r"\| search.*\| ∞ .*A lower bound", "\n".join(verdict({"main": searched})), re.DOTALL)
 
 
 def test_nothing_is_explained_that_the_run_did_not_measure(tmp_path):
@@ -67,17 +68,36 @@ def test_nothing_is_explained_that_the_run_did_not_measure(tmp_path):
 
 def test_the_report_holds_every_studys_protocols(irregular, tmp_path):
     regrown = analysis_of(tmp_path / "run", grid("regrow", 24, 20, 1.75), cycles=1, patterns="binary")
-    text = "\n\n".join(verdict([irregular, regrown]))
-    assert re.search(r"Search.*, N = 24:\n- φ = 0.5: .*a lower bound for the best mask", text)
-    assert re.search(r"Regrow.* \(max-margin, ±1\), N = 24:\n- φ = 0.5: ", text)
-    assert "fails" not in text
-
-    report = write_report(tmp_path, "paper", text, {"main": irregular, "regrow": regrown}, []).read_text(
-        "utf-8"
-    )
+    analyses = {"main": irregular, "regrow": regrown}
+    text = "\n\n".join(verdict(analyses))
+    assert text.count("A lower bound for the best mask") == 1
+    report = write_report(tmp_path, "paper", text, analyses, []).read_text("utf-8")
     assert re.search(
-        r"## Capacities as N → ∞\n\n.*\n.*\n\| main \| magnitude-retrain .* 1\.\d+\(\d+\)", report
+        r"## Capacities as N → ∞\n\n.*\n.*\n\| main +\| magnitude-retrain .* 1\.\d+\(\d+\)", report
     )
+    assert "regrow, cycles = 1" in (tmp_path / "tables" / "summary.csv").read_text("utf-8")
     assert "Franz-Parisi rates" not in report
     header = (tmp_path / "tables" / "capacities.csv").read_text("utf-8-sig").splitlines()[0].split(",")
     assert max(header.index("cycles"), header.index("effort")) < header.index("capacity")
+
+
+def test_the_verdict_leads_with_three_sentences_and_the_table(irregular):
+    lead, table, *_ = verdict({"main": irregular})
+    assert len(re.findall(r"\.(?: [A-Z]|$)", lead)) == 3
+    assert [line.split("|")[1].strip() for line in table.splitlines()[2:4]] == [
+        "best mask",
+        "search, effort = 1",
+    ]
+
+
+def test_the_answer_follows_the_data(tmp_path):
+    keys = {"alphas": {"start": 1, "stop": 2.6, "step": 0.1}, "phis": [0.5, 0.9]}
+    analysis = analysis_of(tmp_path, grid("magnitude-retrain", 40, 150, 1) | keys)
+    half, _ = compare.capacities(analysis.run)["capacity"].dropna()
+    assert f"stays near 2 (above 1.8) down to φ = 0.9, and is {half:.3f}" in answer(analysis)
+
+
+def test_a_few_trials_never_show_that_there_is_no_difference(tmp_path):
+    for trials, words in (4, "too few trials to tell"), (60, "they differ at 0 of"):
+        keys = grid(["magnitude", "random-direction"], 30, trials, 1.0)
+        assert words in verdict({"main": analysis_of(tmp_path / str(trials), keys)})[-1]

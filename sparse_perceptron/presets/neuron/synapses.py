@@ -1,22 +1,21 @@
 """Runs with excitatory weights: how many synapses are silent, and how many more can be pruned."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest
 from compare.samples import sound
+from sparse_perceptron.presets import Analyses
 
 
-def unpruned(analyses: Sequence[Analysis]) -> list[Analysis]:
+def unpruned(analyses: Analyses) -> list[Analysis]:
     """The runs that follow the dense weights as the load changes."""
-    return [analysis for analysis in analyses if not _prunes(analysis)]
+    return [analysis for analysis in analyses.values() if not _prunes(analysis)]
 
 
-def by_coding_level(analyses: Sequence[Analysis]) -> list[tuple[float, Analysis]]:
+def by_coding_level(analyses: Analyses) -> list[tuple[float, Analysis]]:
     """The runs that prune, from the densest code to the sparsest."""
-    pruning = filter(_prunes, analyses)
+    pruning = filter(_prunes, analyses.values())
     return sorted({float(each.run.model.task["input_rate"]): each for each in pruning}.items(), reverse=True)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from compare.analysis import Analysis, largest, nearest, size_name
 from compare.samples import sound
 from compare.variants import Variant
-from compare.verdict.wording import capacity_of
+from sparse_perceptron.presets.wording import capacity_of
 
 UNCHANGED, RETRAINED, BLIND = (
     Variant(name, (("required_margin", 0.0),))

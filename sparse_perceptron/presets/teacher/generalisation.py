@@ -11,10 +11,11 @@ from compare.difference_table import differences
 from compare.pointwise import with_predictions
 from compare.samples import sound
 from compare.variants import Variant
+from sparse_perceptron.presets.wording import is_testable
 
 COLUMNS = [
     *("protocol", "n", "alpha", "trials", "dense", "phi", "phi_low", "phi_high", "theory_phi", "is_least"),
-    *("estimate", "stderr", "theory", "change", "change_stderr", "helps", "recovered"),
+    *("estimate", "stderr", "theory", "change", "change_stderr", "helps", "is_tested", "recovered", "title"),
 ]
 STANDARD_ERRORS = 2
 
@@ -39,17 +40,19 @@ def best_fractions(analysis: Analysis) -> pd.DataFrame:
         On the same trials, every φ outside ``phi_low`` to ``phi_high`` is worse than ``phi`` by more than two
         standard errors. ``is_least`` says that no smaller φ was there to try. ``change`` is the ``estimate``
         less the ``dense`` error, trial by trial. Pruning ``helps`` if `differences` finds that below 0: its
-        test allows for the number of comparisons, and so for having chosen the best.
+        test allows for the number of comparisons, and so for having chosen the best. Unless ``is_tested``,
+        that test has too few trials to find anything.
     """
     errors = sound(errors_of(analysis))
     changes = differences(analysis.run, second="dense").query("observable == 'generalisation'")
+    changes = changes.assign(is_tested=is_testable(changes) | changes["differs"])
     dense = errors[errors["protocol"] == "dense"].set_index("alpha")["estimate"]
     table = [
         _best(analysis, variant, cells, changes[changes["first"] == variant.name]) | {"dense": dense[load]}
         for variant, rows in analysis.variants(errors[errors["phi"] < 1])
         for load, cells in rows[rows["alpha"].isin(dense.index)].groupby("alpha")
     ]
-    return pd.DataFrame(table, columns=COLUMNS).astype({"helps": bool})
+    return pd.DataFrame(table, columns=COLUMNS).astype({"helps": bool, "is_tested": bool})
 
 
 def _best(analysis: Analysis, variant: Variant, cells: pd.DataFrame, changes: pd.DataFrame) -> dict[Any, Any]:
@@ -64,6 +67,8 @@ def _best(analysis: Analysis, variant: Variant, cells: pd.DataFrame, changes: pd
     predicted = cells.dropna(subset="theory").sort_values("theory")["phi"]
     return best.to_dict() | {
         "protocol": variant.name,
+        "title": variant.title,
+        "is_tested": change["is_tested"],
         "phi_low": tied.min(),
         "phi_high": tied.max(),
         "theory_phi": next(iter(predicted), np.nan),

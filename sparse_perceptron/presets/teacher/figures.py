@@ -1,21 +1,22 @@
 """The figures of runs that differ in their teacher's density."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 
 from compare.analysis import Analysis, nearest, size_name
 from compare.figures.panel import GREY, LOAD_LABEL, PHI_LABEL, Panel
 from compare.figures.style import literal
-from compare.generalisation import best_fractions, errors_of
 from compare.samples import FEWEST_QUOTED, sound
+from sparse_perceptron.presets import Analyses, Illustration
+from sparse_perceptron.presets.teacher.generalisation import best_fractions, errors_of
 
 ERROR_LABEL = "generalisation error"
 SHOWN_LOADS = (1.0, 3.0)
 
 
-def error_against_phi(analyses: Sequence[Analysis]) -> Iterator[Panel]:
-    loads = errors_of(analyses[0])
+def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
+    loads = errors_of(analyses["main"])
     for load in sorted({nearest(loads, "alpha", each)["alpha"].max() for each in SHOWN_LOADS}):
         for density, analysis in _by_density(analyses):
             errors = nearest(errors_of(analysis), "alpha", load)
@@ -30,7 +31,7 @@ def error_against_phi(analyses: Sequence[Analysis]) -> Iterator[Panel]:
             yield panel
 
 
-def error_against_load(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+def error_against_load(analyses: Analyses) -> Iterator[Panel]:
     below = []
     for density, analysis in _by_density(analyses):
         title, best = f"teacher density {density:g}", best_fractions(analysis)
@@ -49,13 +50,13 @@ def error_against_load(analyses: Sequence[Analysis]) -> Iterator[Panel]:
 
 
 FIGURES = {
-    "generalisation-phi": (
+    "generalisation-phi": Illustration(
         error_against_phi,
         "The error on fresh patterns against the fraction kept. The grey line is that of the dense weights. "
         f"Retraining needs kept weights that can store the patterns: a mean over fewer than {FEWEST_QUOTED} "
         "such trials is not drawn.",
     ),
-    "generalisation-load": (
+    "generalisation-load": Illustration(
         error_against_load,
         "Above: the error against the load, with each protocol at the best φ of those tried. Below: that φ, "
         "where pruning helps. Its bar spans the φ that are not worse by two standard errors. The "
@@ -64,8 +65,8 @@ FIGURES = {
 }
 
 
-def _by_density(analyses: Sequence[Analysis]) -> list[tuple[float, Analysis]]:
-    return sorted({float(each.run.model.task["teacher_density"]): each for each in analyses}.items())
+def _by_density(analyses: Analyses) -> list[tuple[float, Analysis]]:
+    return sorted({float(each.run.model.task["teacher_density"]): each for each in analyses.values()}.items())
 
 
 def _on_theory(panel: Panel, name: str, colour: int, x: "pd.Series[float]", rows: pd.DataFrame) -> None:

@@ -1,20 +1,21 @@
 """The figures of runs with excitatory weights: silent synapses, and capacity at several coding levels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, size_name
+from compare.analysis import size_name
 from compare.figures.capacity import reported, with_theory
 from compare.figures.panel import CAPACITY_LABEL, GREY, PHI_LABEL, Panel
 from compare.figures.weights import distribution, histograms
-from compare.synapses import by_coding_level, robustness, unpruned
+from sparse_perceptron.presets import Analyses, Illustration
+from sparse_perceptron.presets.neuron.synapses import by_coding_level, robustness, unpruned
 
 SHOWN_LOADS, LARGEST_WEIGHT = 3, 6
 
 
-def synapses(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+def synapses(analyses: Analyses) -> Iterator[Panel]:
     silence = Panel("", "margin κ", "share of silent synapses")
     for place, analysis in enumerate(unpruned(analyses)):
         learner, table, bins = analysis.run.model.learner, robustness(analysis), histograms(analysis.run)
@@ -35,7 +36,7 @@ def synapses(analyses: Sequence[Analysis]) -> Iterator[Panel]:
     yield silence
 
 
-def coding_levels(analyses: Sequence[Analysis]) -> Iterator[Panel]:
+def coding_levels(analyses: Analyses) -> Iterator[Panel]:
     panel = Panel("w ≥ 0, magnitude, retrained", PHI_LABEL, CAPACITY_LABEL)
     for colour, (level, analysis) in enumerate(by_coding_level(analyses)):
         for variant, rows in reported(analysis):
@@ -46,12 +47,12 @@ def coding_levels(analyses: Sequence[Analysis]) -> Iterator[Panel]:
 
 
 FIGURES = {
-    "coding-levels": (
+    "coding-levels": Illustration(
         coding_levels,
         "The capacity of excitatory weights after one round of pruning. At coding level f, that share of the "
         "inputs and of the outputs is active. The dense weights are at φ = 1.",
     ),
-    "synapses": (
+    "synapses": Illustration(
         synapses,
         "Dense excitatory weights as the load falls and their margin κ grows. The open symbol at 0 is the "
         "share of synapses that are silent, and the rest is the density of the others, up to "

@@ -1,0 +1,35 @@
+"""What no method can beat on a run's task. Each is NaN where the theory does not cover the task."""
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import theory
+from compare.predictions import ENSEMBLES
+from compare.predictions.translation import MAX_MARGIN, task_of
+from compare.variants import Variant
+from simulate.common import Floats
+from simulate.store import Identity
+from theory import chain
+
+CEILING = "best mask"
+
+
+def task_at(model: Identity, variant: Variant) -> chain.Task:
+    """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
+    return task_of(model)
+
+
+def dense_capacity(model: Identity, variant: Variant) -> float:
+    """Gardner's capacity of all N weights, at the variant's required margin."""
+    with suppress(chain.NoTheory, theory.ConvergenceError):
+        return float(chain.capacity([MAX_MARGIN], task_at(model, variant), variant.required_margin).capacity)
+    return np.nan
+
+
+def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
+    """The capacity of the best mask at each kept fraction, as N → ∞. It is an estimate."""
+    if model.patterns in ENSEMBLES and not model.task and not variant.required_margin:
+        return np.asarray(theory.capacity("best-mask", fractions).capacity)
+    return np.full(np.shape(fractions), np.nan)

@@ -1,0 +1,8 @@
+"""When does pruning help generalisation, and what is the best φ?"""
+
+from sparse_perceptron.presets import Preset
+from sparse_perceptron.presets.teacher.figures import FIGURES
+from sparse_perceptron.presets.teacher.generalisation import best_fractions
+from sparse_perceptron.presets.teacher.verdict import verdict
+
+PRESET = Preset("Generalisation after pruning", verdict, FIGURES, {"best-phi": best_fractions})

@@ -1,0 +1,66 @@
+"""Numbers and rows of tables as a verdict writes them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from compare.agreement import WHEN_FLAGGED
+from compare.analysis import Analysis
+from compare.samples import FEWEST_QUOTED
+
+Row = Mapping[Any, Any]
+STANDARD_ERRORS = 3
+
+
+def capitalised(text: str) -> str:
+    """The text as the start of a sentence."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(heading: str, lines: Iterable[str]) -> str:
+    """A list in Markdown."""
+    return "\n".join([heading, *(f"- {line}" for line in lines)])
+
+
+def with_error(value: float, error: float, places: int = 3) -> str:
+    """Such as 1.536 ± 0.004. An error too small for that many places gets one more."""
+    if 0 < error < 0.95 * 10.0**-places:
+        places += 1
+    return f"{value:.{places}f}" + (f" ± {error:.{places}f}" if error > 0 else "")
+
+
+def capacity_of(row: Row) -> str:
+    """A row of `compare.capacities`, with its statistical and systematic errors combined."""
+    return with_error(row["capacity"], float(np.hypot(row["stderr"], np.nan_to_num(row["systematic"]))))
+
+
+def is_testable(table: pd.DataFrame) -> "pd.Series[bool]":
+    """The rows of a paired comparison whose test has enough trials to find a difference."""
+    return table["trials"].fillna(0) >= FEWEST_QUOTED
+
+
+def agreement(analyses: Iterable[Analysis], estimates: pd.DataFrame) -> str:
+    """A paragraph on how the runs' extrapolated capacities, and some estimates, bear on the theory."""
+    limits = [each.capacities.query("n == inf and not doubtful")["residual"] for each in analyses]
+    residuals = pd.Series([residual for part in limits for residual in part], dtype=float).dropna().abs()
+    sentences = []
+    if len(residuals):
+        sentences.append(
+            f"{(residuals <= STANDARD_ERRORS).sum()} of {len(residuals)} extrapolated capacities are within "
+            f"{STANDARD_ERRORS} standard errors of theory (the furthest is at {residuals.max():.1f})."
+        )
+    predicted = estimates.dropna(subset="theory")
+    judged = predicted[predicted["agreement"].isin(["agrees", *WHEN_FLAGGED.values()])]
+    flagged, is_exact = judged["agreement"] != "agrees", judged["kind"] == "exact"
+    if len(exact := flagged[is_exact]):
+        sentences.append(f"Of {len(exact):,} estimates with an exact prediction, {exact.sum()} disagree.")
+    if len(others := flagged[~is_exact]):
+        sentences.append(
+            f"Of {len(others):,} estimates whose prediction is a limit or an approximation, a finite-size "
+            f"shift from it is resolved in {others.sum():,}."
+        )
+    if left := len(predicted) - len(judged):
+        sentences.append(f"{left:,} estimates are not judged: they are in doubt, or have too few trials.")
+    return " ".join(["Theory against simulation:", *(sentences or ["there is nothing to compare."])])
