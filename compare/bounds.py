@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import theory
-from compare.predictions import ENSEMBLES
 from compare.predictions.translation import MAX_MARGIN, task_of
 from compare.variants import Variant
 from simulate.common import Floats
 from simulate.store import Identity
 from theory import chain
-
-CEILING = "best mask"
+from theory.ceiling import best_mask
 
 
 def task_at(model: Identity, variant: Variant) -> chain.Task:
@@ -30,6 +28,8 @@ def dense_capacity(model: Identity, variant: Variant) -> float:
 
 def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
     """The capacity of the best mask at each kept fraction, as N → ∞. It is an estimate."""
-    if model.patterns in ENSEMBLES and not model.task and not variant.required_margin:
-        return np.asarray(theory.capacity("best-mask", fractions).capacity)
+    with suppress(chain.NoTheory, theory.ConvergenceError):
+        task = task_at(model, variant)
+        if np.size(fractions) and task == chain.Task(positive=task.positive):
+            return np.asarray(best_mask(fractions, variant.required_margin, task.positive).capacity)
     return np.full(np.shape(fractions), np.nan)

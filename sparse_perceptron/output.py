@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SYMBOLS = {"alpha": "α", "phi": "φ", "n": "N", "rounds": "K"}
-MOST_ROWS, MOST_CHARACTERS = 50, 92  # of a tabular that fits the page of a 10-point article
+MOST_ROWS, MOST_CHARACTERS = 50, 88  # of a tabular that fits the page of a 10-point article
 
 
 def print_table(frame: pd.DataFrame, format: str = "table") -> None:
@@ -78,8 +78,9 @@ def as_latex(frame: pd.DataFrame, notes: Sequence[str] = (), parts: Sequence[Seq
     header = [SYMBOLS.get(name, name) for name in header]
     body = [[_with_signs(cell) for cell in row] for row in body]
     aligned = ["r" if dtype.kind in "iuf" else "l" for dtype in frame.dtypes]
-    if not parts and len(parts := _wrapped([header, *body])) > 1:
-        parts = [[len(header), *part] for part in parts]
+    size = "footnotesize" if parts else "scriptsize"
+    if not parts and len(parts := _wrapped([header, *body], MOST_CHARACTERS)) > 1:
+        parts = [[len(header), *part] for part in _wrapped([header, *body], MOST_CHARACTERS - 10)]
         header, aligned = [*header, "row"], [*aligned, "r"]
         body = [[*row, str(number)] for number, row in enumerate(body, 1)]
     blocks = []
@@ -92,7 +93,7 @@ def as_latex(frame: pd.DataFrame, notes: Sequence[str] = (), parts: Sequence[Seq
             begin = r"\begin{tabular}{@{}" + "".join(aligned[column] for column in part) + "@{}}"
             blocks.append("\n".join([begin, r"\hline", top, r"\hline", *lines, r"\hline", r"\end{tabular}"]))
     text = "\n\n\\smallskip\\noindent\n".join([*blocks, *map(latex, notes)])
-    return "{\\footnotesize\\setlength{\\tabcolsep}{2pt}\\noindent\n" + text + "\\par}"
+    return "{\\" + size + "\\setlength{\\tabcolsep}{2pt}\\noindent\n" + text + "\\par}"
 
 
 def _with_signs(cell: str) -> str:
@@ -102,13 +103,13 @@ def _with_signs(cell: str) -> str:
     return re.sub(r"(?<!e)-(?=.)", "−", cell).replace("inf", "∞")
 
 
-def _wrapped(lines: list[list[str]]) -> list[list[int]]:
-    """The columns, in parts of at most `MOST_CHARACTERS`."""
+def _wrapped(lines: list[list[str]], most: int) -> list[list[int]]:
+    """The columns, in parts of at most so many characters."""
     parts: list[list[int]] = [[]]
     used = 0
     for place, column in enumerate(zip(*lines, strict=True)):
         width = max(map(len, column)) + 1
-        if parts[-1] and used + width > MOST_CHARACTERS:
+        if parts[-1] and used + width > most:
             parts.append([])
             used = 0
         parts[-1].append(place)

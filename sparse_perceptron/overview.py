@@ -39,7 +39,7 @@ def overview(summary: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         ceilings = summary[f"ceiling {phi}"].dropna().round(3).unique()
         top += ["", f"{ceilings[0]:.3f}", "100"] if len(ceilings) == 1 else ["", "", ""]
     remarks: dict[str, list[str]] = {}
-    if any(top[2:]):
+    if has_shares and any(top[2:]):
         body.append(top)
         remarks[f"The theory is {KINDS['estimate']}"] = [top[0]]
     for row in summary.to_dict("records"):

@@ -18,6 +18,7 @@ from compare.predictions.translation import MAX_MARGIN, task_of
 from compare.variants import Variant
 from simulate.store import Identity
 from theory import chain
+from theory.ceiling import best_mask
 
 PARAMETER_LABELS = {"required_margin": "required margin κ"}
 GARDNER = r"Gardner's $\alpha_c(\kappa)$"
@@ -48,7 +49,7 @@ def headline(*analyses: Analysis) -> Iterator[Panel]:
         retrained = any(analysis.retrains(each) and analysis.prunes(each) for analysis, each, _ in ours)
         if retrained and model.patterns in ENSEMBLES and not model.task and not margin:
             fractions = np.arange(1, FINE + 1) / FINE
-            best = theory.capacity("best-mask", fractions)
+            best = best_mask(fractions)
             panel.curve("best mask", GREY - 1, fractions, best.capacity, best.kind)
         _dense(panel, GARDNER if any(margins) else r"dense $\alpha_c$", model, [0, 1], [margin] * 2)
         yield panel

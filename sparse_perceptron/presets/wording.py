@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare.agreement import WHEN_FLAGGED
+from compare.agreement import AGREES, SHIFT, TOO_FEW
 from compare.analysis import Analysis
-from compare.samples import FEWEST_QUOTED
 
 Row = Mapping[Any, Any]
 STANDARD_ERRORS = 3
@@ -36,9 +35,9 @@ def capacity_of(row: Row) -> str:
     return with_error(row["capacity"], float(np.hypot(row["stderr"], np.nan_to_num(row["systematic"]))))
 
 
-def is_testable(table: pd.DataFrame) -> "pd.Series[bool]":
-    """The rows of a paired comparison whose test has enough trials to find a difference."""
-    return table["trials"].fillna(0) >= FEWEST_QUOTED
+def is_tested(table: pd.DataFrame) -> "pd.Series[bool]":
+    """The rows of a paired comparison whose test had enough trials to find a difference."""
+    return ~table["note"].astype(str).str.contains(TOO_FEW)
 
 
 def agreement(analyses: Iterable[Analysis], estimates: pd.DataFrame) -> str:
@@ -52,14 +51,14 @@ def agreement(analyses: Iterable[Analysis], estimates: pd.DataFrame) -> str:
             f"{STANDARD_ERRORS} standard errors of theory (the furthest is at {residuals.max():.1f})."
         )
     predicted = estimates.dropna(subset="theory")
-    judged = predicted[predicted["agreement"].isin(["agrees", *WHEN_FLAGGED.values()])]
-    flagged, is_exact = judged["agreement"] != "agrees", judged["kind"] == "exact"
+    judged = predicted[predicted["agreement"].notna() & (predicted["agreement"] != TOO_FEW)]
+    flagged, is_exact = judged["agreement"] != AGREES, judged["kind"] == "exact"
     if len(exact := flagged[is_exact]):
         sentences.append(f"Of {len(exact):,} estimates with an exact prediction, {exact.sum()} disagree.")
     if len(others := flagged[~is_exact]):
         sentences.append(
-            f"Of {len(others):,} estimates whose prediction is a limit or an approximation, a finite-size "
-            f"shift from it is resolved in {others.sum():,}."
+            f"Of {len(others):,} estimates whose prediction is a limit or an approximation, {others.sum():,} "
+            f"differ from it, {(judged['agreement'] == SHIFT).sum():,} of them by a gap that shrinks with N."
         )
     if left := len(predicted) - len(judged):
         sentences.append(f"{left:,} estimates are not judged: they are in doubt, or have too few trials.")

@@ -111,6 +111,9 @@ def test_the_summary_has_a_row_for_each_protocol_in_every_format(command, folder
         assert with_error(limit["capacity"], error) in line
     for format in ("csv", "table-full", "latex-full"):
         assert "theory 0.5" in summary("--format", format).out
+    assert (rows[1]["ceiling 0.5"], rows[1]["share 0.5"]) == pytest.approx(
+        (1.7965, limit["capacity"] / 1.7965), abs=1e-4
+    )
     assert "dense" not in summary("--phi", "0.5").out
     assert "only at 0.5, 1" in summary("--phi", "0.3").err
 

@@ -14,7 +14,7 @@ from compare.variants import Variant
 from sparse_perceptron.overview import formatted
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.paper.explanation import RETRAINED, UNCHANGED, explanation
-from sparse_perceptron.presets.wording import STANDARD_ERRORS, agreement, capacity_of, is_testable, listed
+from sparse_perceptron.presets.wording import STANDARD_ERRORS, agreement, capacity_of, is_tested, listed
 
 NEAR = 1.8  # a capacity is near 2 if its 95% interval lies above this
 TABLE_FRACTIONS = (0.2, 0.5, 0.8)
@@ -92,7 +92,8 @@ def _best_mask(analysis: Analysis) -> Iterator[str]:
     if np.isfinite(best):
         yield (
             f"No mask at all is expected to store more than {best:.3f} at φ = {top['phi']:g} (an estimate), "
-            f"and the best protocol here ({top['variant'].title}) reaches {top['capacity'] / best:.0%} of that."
+            f"and the best protocol here ({top['variant'].title}) reaches "
+            f"{top['capacity'] / best:.0%} of that."
         )
 
 
@@ -135,7 +136,7 @@ def _paired(analyses: list[Analysis]) -> Iterator[str]:
 
 
 def _differences(paired: pd.DataFrame) -> str:
-    tested = paired[~paired["doubtful"] & (is_testable(paired) | paired["differs"])]
+    tested = paired[~paired["doubtful"] & is_tested(paired)]
     if tested.empty:
         return "there are too few trials to tell."
     flagged = tested.loc[tested["differs"], "difference"]

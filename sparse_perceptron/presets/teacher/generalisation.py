@@ -11,7 +11,7 @@ from compare.difference_table import differences
 from compare.pointwise import with_predictions
 from compare.samples import sound
 from compare.variants import Variant
-from sparse_perceptron.presets.wording import is_testable
+from sparse_perceptron.presets.wording import is_tested
 
 COLUMNS = [
     *("protocol", "n", "alpha", "trials", "dense", "phi", "phi_low", "phi_high", "theory_phi", "is_least"),
@@ -45,7 +45,7 @@ def best_fractions(analysis: Analysis) -> pd.DataFrame:
     """
     errors = sound(errors_of(analysis))
     changes = differences(analysis.run, second="dense").query("observable == 'generalisation'")
-    changes = changes.assign(is_tested=is_testable(changes) | changes["differs"])
+    changes = changes.assign(is_tested=is_tested(changes))
     dense = errors[errors["protocol"] == "dense"].set_index("alpha")["estimate"]
     table = [
         _best(analysis, variant, cells, changes[changes["first"] == variant.name]) | {"dense": dense[load]}
