@@ -57,9 +57,7 @@ class Curve:
 
     def precision(self, run: Run) -> float | None:
         """The standard error that the run was asked to reach."""
-        return (
-            None if self.tolerance else run.precisions.get((self.variant.protocol, self.phi, self.parameters))
-        )
+        return run.precisions.get((self.variant.protocol, self.phi, self.parameters, self.tolerance))
 
     def has_limit(self, run: Run) -> bool:
         """Not if the weights are changed and never retrained, and no error is allowed."""

@@ -13,7 +13,7 @@ from simulate.plugins.shipping import pack
 from simulate.runner.batch import Batch, Done
 from simulate.runner.cluster import connect, run_on_cluster
 from simulate.runner.local import WorkerLostError, run_locally
-from simulate.runner.memory import workers_that_fit
+from simulate.runner.memory import room_for, workers_that_fit
 from simulate.runner.plan import Plan
 from simulate.runner.progress import reporting
 from simulate.store.coverage import Coverage
@@ -104,6 +104,9 @@ def run(
         append = stack.enter_context(appending(out))
         for stage in _stages(study.grids, identity.protocols, out):
             record = new_record(identity, stage.grids)
+            if scheduler is None and any(grid.adds_sizes for grid in study.grids):
+                room = room_for(max(size for grid in stage.grids for size in grid.sizes))
+                execute = partial(run_locally, jobs=min(workers, room))
             for restarts_left in range(RESTARTS, -1, -1):
                 plan = Plan(packed, record, Coverage(out, retry, model.asked), shard, deadline)
                 add_records(out, [record])

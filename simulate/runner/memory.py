@@ -28,8 +28,7 @@ def workers_that_fit(grids: Iterable[Grid], protocols: Mapping[str, Description]
         for name in grid.protocols
         for size in grid.sizes
     )
-    needed = WORKER_BYTES + 8 * PATTERN_COPIES * entries
-    shared = min(psutil.virtual_memory().total, *_group_limits(), float("inf"))
+    needed, shared = _needed(entries), _shared_memory()
     for sharing, memory, holder in ((jobs or 1, shared, "this machine"), (1, _address_limit(), "a process")):
         if needed * sharing > memory:
             raise ValueError(
@@ -37,6 +36,20 @@ def workers_that_fit(grids: Iterable[Grid], protocols: Mapping[str, Description]
                 f"and {holder} may use {memory / 1e9:.3g} GB"
             )
     return jobs or min(int(joblib.cpu_count()), int(shared // needed))
+
+
+def room_for(size: int) -> int:
+    """How many workers the memory holds at this size and a usual load, which may be none."""
+    needed = _needed(USUAL_LOAD * size**2)
+    return int(_shared_memory() // needed) if needed <= _address_limit() else 0
+
+
+def _needed(entries: int) -> float:
+    return WORKER_BYTES + 8 * PATTERN_COPIES * entries
+
+
+def _shared_memory() -> float:
+    return float(min([psutil.virtual_memory().total, *_group_limits()]))
 
 
 def _address_limit() -> float:

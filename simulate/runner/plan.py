@@ -3,6 +3,7 @@
 import pickle
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
@@ -67,17 +68,19 @@ class Plan:
             [grid for grid in self._record.grids if size in grid.sizes],
             self._record.model.protocols,
         )
+        cells_of: dict[range, set[Cell]] = defaultdict(set)
+        for grid in grids:
+            cells_of[grid.indices].update(point.cell for point in grid.points(size, protocols))
+
+        @lru_cache(maxsize=64)
+        def missing(ranges: tuple[range, ...], stored: Cells) -> bytes:
+            return _to_measure(frozenset().union(*(cells_of[each] for each in ranges)), stored)
+
         share, shares = self._shard
-        first = 0
-        for last in sorted({grid.trials for grid in grids}):
-            wanted = frozenset(
-                point.cell for grid in grids if grid.trials >= last for point in grid.points(size, protocols)
-            )
-            missing = lru_cache(maxsize=64)(lambda stored, wanted=wanted: _to_measure(wanted, stored))
-            for index in range(first + (share - first) % shares, last, shares):
-                if cells := missing(self._stored.cells(size, index)):
-                    yield index, cells
-            first = last
+        for index in range(share, max(grid.trials for grid in grids), shares):
+            ranges = tuple(each for each in cells_of if index in each)
+            if cells := missing(ranges, self._stored.cells(size, index)):
+                yield index, cells
 
 
 def _to_measure(wanted: frozenset[Cell], stored: Cells) -> bytes:

@@ -1,10 +1,10 @@
 """A grid as a run stores it, and the cells that it asks for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, NonNegativeInt, PositiveInt
 
 from simulate.common.counts import rounded_count
 from simulate.store.identity import Description
@@ -31,17 +31,19 @@ class Point(NamedTuple):
 
 
 class Aim(NamedTuple):
-    """A curve of success against the load, whose capacity is wanted."""
+    """A curve whose capacity is wanted: of success, or with a ``tolerance`` of the error fraction."""
 
     protocol: str
     phi: float
     parameters: Parameters
+    tolerance: float = 0.0
 
 
 class Grid(BaseModel, frozen=True, extra="allow"):
     """The sizes, loads and protocols to measure, and how many trials. Other keys are further axes.
 
-    A grid with a ``precision`` has no loads and no trials: the run adds further grids that have.
+    A grid with a ``precision`` has no loads and no trials: the run adds further grids that have. Those
+    measure every ``stride``-th trial from ``first_trial`` on, and have more sizes if it ``adds_sizes``.
     """
 
     __pydantic_extra__: dict[str, tuple[int | float, ...]]
@@ -52,6 +54,20 @@ class Grid(BaseModel, frozen=True, extra="allow"):
     protocols: tuple[str, ...]
     precision: float | None = None
     most_trials: int | None = None
+    tolerance: float = 0.0
+    baseline: str | None = None
+    adds_sizes: bool = False
+    first_trial: NonNegativeInt = 0
+    stride: PositiveInt = 1
+
+    def __iter__(self) -> Generator[tuple[str, Any]]:
+        """The keys that a study can give, so that ``Study(**dict(grid))`` repeats a study's grid."""
+        return (item for item in super().__iter__() if item[0] not in ("adds_sizes", "first_trial", "stride"))
+
+    @property
+    def indices(self) -> range:
+        """The trials that it measures."""
+        return range(self.first_trial, self.trials, self.stride)
 
     def axes(self, protocol: Description) -> dict[str, tuple[Any, ...]]:
         """The values along each axis of a protocol, by the grid's key: α, φ, then its parameters."""
@@ -76,7 +92,8 @@ class Grid(BaseModel, frozen=True, extra="allow"):
     def aims(self, protocols: Mapping[str, Description]) -> Iterator[Aim]:
         """The curves that its precision applies to."""
         for _, phi, cell in self.at_one_load().points(self.sizes[0], protocols) if self.precision else ():
-            yield Aim(cell.protocol, phi, cell.parameters)
+            makes_errors = "error" in protocols[cell.protocol].observables
+            yield Aim(cell.protocol, phi, cell.parameters, self.tolerance if makes_errors else 0.0)
 
     def at_one_load(self) -> "Grid":
         """A grid with one point for each curve and size."""

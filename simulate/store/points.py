@@ -1,5 +1,6 @@
 """Grid points as a table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,15 +16,24 @@ CELL = ["protocol", "n", "patterns", "kept", "parameters"]
 def point_table(grids: Iterable[Grid], protocols: Mapping[str, Description]) -> pd.DataFrame:
     """Each point of the grids once, with a column for each parameter of any protocol."""
     points = pd.DataFrame(
-        (*point.cell, size, point.alpha, point.phi, grid.trials)
+        (*point.cell, size, point.alpha, point.phi, grid.indices)
         for grid in grids
         for size in grid.sizes
         for point in grid.points(size, protocols)
     ).set_axis(["protocol", "patterns", "kept", "parameters", "n", "alpha", "phi", "planned"], axis=1)
     points = with_parameter_columns(points, protocols)
-    points["planned"] = points.groupby(CELL)["planned"].transform("max")
+    cells, indices = points.groupby(CELL).ngroup().tolist(), defaultdict(set)
+    for cell, planned in zip(cells, points["planned"], strict=True):
+        indices[cell].add(planned)
+    points["planned"] = [_count_of_union(indices[cell]) for cell in cells]
     points.insert(3, "setting", points.pop("setting"))
     return points.astype({"alpha": float}).drop_duplicates(ignore_index=True)
+
+
+def _count_of_union(ranges: set[range]) -> int:
+    if all(each.start == 0 and each.step == 1 for each in ranges):
+        return max(map(len, ranges))
+    return len(set().union(*ranges))
 
 
 def with_parameter_columns(cells: pd.DataFrame, protocols: Mapping[str, Description]) -> pd.DataFrame:

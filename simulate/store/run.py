@@ -61,12 +61,12 @@ class Run:
         return read_histograms(trial_files(self.folder), self.points)
 
     @cached_property
-    def precisions(self) -> dict[tuple[str, float, str], float]:
-        """The finest precision asked of a capacity, by its protocol, φ and text of ``parameters``."""
+    def precisions(self) -> dict[tuple[str, float, str, float], float]:
+        """The finest precision asked of a capacity, by protocol, φ, text of ``parameters`` and tolerance."""
         from simulate.store.points import as_text
 
         asked = sorted(
-            (-grid.precision, (aim.protocol, aim.phi, as_text(aim.parameters)))
+            (-grid.precision, (aim.protocol, aim.phi, as_text(aim.parameters), aim.tolerance))
             for grid in self.grids
             if grid.precision
             for aim in grid.aims(self.model.protocols)

@@ -16,6 +16,7 @@ from simulate.store.identity import Description
 
 MOST_POINTS = 200_000
 MOST_AIMS = 5_000  # curves times sizes, in a grid with a precision
+FIRST_SIZES = (100, 200, 400)  # of a grid with a precision and no sizes
 Trials = Annotated[Whole, Field(ge=1, le=10_000_000)]
 
 
@@ -38,7 +39,7 @@ else:
 
 class GridKeys(AxisKeys, frozen=True, extra="forbid"):
     trials: Trials | None = None
-    sizes: Annotated[tuple[Annotated[Whole, Field(ge=1)], ...], LISTED, DISTINCT]
+    sizes: Annotated[tuple[Annotated[Whole, Field(ge=1)], ...], LISTED, DISTINCT] = ()
     alphas: Annotated[tuple[Annotated[Real, Field(gt=0, le=1000)], ...], LISTED, DISTINCT] = ()
     phis: Annotated[tuple[Fraction, ...], LISTED, DISTINCT] = ()
     margins: Annotated[tuple[Margin, ...], LISTED, DISTINCT] = (0.0,)
@@ -51,23 +52,28 @@ class GridKeys(AxisKeys, frozen=True, extra="forbid"):
     )
     precision: Annotated[Real, Field(ge=1e-4, le=1)] | None = None
     most_trials: Trials | None = None
+    tolerance: Annotated[Real, Field(ge=0, lt=0.5)] = 0.0
+    baseline: str | None = None
 
     def grid(self, protocols: Mapping[str, Description]) -> Grid:
         """The grid to store and run. A ValueError says if some point of it cannot be measured."""
-        if not self.sizes or not self.protocols:
-            raise ValueError(f"{'protocols' if self.sizes else 'sizes'} is empty")
+        if not self.protocols:
+            raise ValueError("protocols is empty")
+        if not self.sizes and not self.precision:
+            raise ValueError("sizes is empty or missing: give it, or give a precision")
         self._check_effort(protocols)
         keys = [each.key for name in self.protocols for each in protocols[name].parameters.values()]
-        grid = Grid(**self.model_dump(include={*Grid.model_fields, *keys}, exclude_none=True))
+        given = self.model_dump(include={*Grid.model_fields, *keys}, exclude_none=True)
+        grid = Grid.model_validate(given | {"sizes": self.sizes or FIRST_SIZES, "adds_sizes": not self.sizes})
         points, most = 0, MOST_AIMS if self.precision else MOST_POINTS
         for name in self.protocols:
             axes = (grid.at_one_load() if self.precision else grid).axes(protocols[name])
             if empty := [key for key, values in axes.items() if not values]:
                 raise ValueError(f"the protocol {name} needs {empty[0]}")
-            points += len(self.sizes) * math.prod(map(len, axes.values()))
+            points += len(grid.sizes) * math.prod(map(len, axes.values()))
         if points > most:
             raise ValueError(f"the grid has {points:,} points; the limit is {most:,}")
-        least = min(self.sizes)
+        least = min(grid.sizes)
         if self.alphas and not rounded_count(min(self.alphas), least):
             raise ValueError(f"alphas: {min(self.alphas):g} gives no pattern at size {least}")
         if self.phis and not rounded_count(min(self.phis), least):
@@ -80,6 +86,11 @@ class GridKeys(AxisKeys, frozen=True, extra="forbid"):
                 raise ValueError(
                     "most_trials limits a run with a precision: give precision, or trials instead"
                 )
+            if self.tolerance or self.baseline:
+                key = "tolerance" if self.tolerance else "baseline"
+                raise ValueError(
+                    f"{key} says what a precision applies to: give precision, or leave {key} out"
+                )
             if not self.trials:
                 raise ValueError("the key trials is missing: give it with alphas, or give a precision")
             return
@@ -87,6 +98,10 @@ class GridKeys(AxisKeys, frozen=True, extra="forbid"):
             raise ValueError(
                 "precision takes the place of alphas and trials: leave those out, or limit it by most_trials"
             )
+        if self.baseline is not None and self.baseline not in self.protocols:
+            raise ValueError(f"baseline: {self.baseline!r} is not among the protocols")
+        if self.tolerance and not any("error" in protocols[name].observables for name in self.protocols):
+            raise ValueError("tolerance: none of the protocols leaves weights that make errors")
         for name in self.protocols:
             if "success" not in protocols[name].observables:
                 raise ValueError(

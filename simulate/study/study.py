@@ -28,8 +28,11 @@ class Study(Setup, GridKeys, frozen=True):
     trials, sizes, alphas, phis, margins, protocols
         The grid. Each list may also be one value, or ``{"start": …, "stop": …, "step": …}``.
     precision, most_trials
-        In place of ``alphas`` and ``trials``: the standard error wanted on each capacity, and a limit to the
-        trials at any load.
+        In place of ``alphas`` and ``trials``: the total error wanted on each capacity, and a limit to the
+        trials at any size. Without ``sizes``, the run chooses them.
+    tolerance, baseline
+        With a precision: the error fraction that defines the capacity of weights that make errors, and a
+        protocol whose difference from each other one is wanted to that precision too.
     budget
         How long one run may take: seconds, or text such as ``"20 min"``.
     rounds, overlaps, …
@@ -132,8 +135,10 @@ def load_study(path: str | Path) -> Study:
 
 def _inheriting(own: dict[str, Any], main: dict[str, Any]) -> dict[str, Any]:
     """A further grid's keys. One that says in its own way how much to measure does not take the other way."""
-    fixed, aimed = {"alphas", "trials"}, {"precision", "most_trials"}
+    fixed, aimed = {"alphas", "trials"}, {"precision", "most_trials", "tolerance", "baseline"}
     barred = fixed if own.get("precision") else aimed if fixed & own.keys() else set()
+    if "protocols" in own:
+        barred = barred | {"baseline"}
     return {key: value for key, value in main.items() if key in GridKeys.model_fields.keys() - barred} | own
 
 
