@@ -26,11 +26,13 @@ class Problem(NamedTuple):
         return self.labels is not None and bool(self.labels.min() == self.labels.max())
 
 
-def as_problem(patterns: ArrayLike, positive: bool, threshold: ArrayLike | None) -> Problem:
+def as_problem(
+    patterns: ArrayLike, positive: bool, threshold: ArrayLike | None, least_inputs: int = 1
+) -> Problem:
     """The caller's arguments, checked but for the finiteness of the patterns."""
     if not isinstance(positive, bool | np.bool_):
         raise ValueError(f"positive must be True or False, got {positive!r}")
-    matrix = as_patterns(patterns, least_inputs=0 if positive or threshold is not None else 1)
+    matrix = as_patterns(patterns, least_inputs=0 if positive or threshold is not None else least_inputs)
     if threshold is None:
         return Problem(matrix, bool(positive))
     labels = np.asarray(threshold)

@@ -6,7 +6,7 @@ from simulate.solver.compiled import Floats
 
 
 class UndecidedError(ArithmeticError):
-    """No method could certify that the patterns are separable, or that they are not."""
+    """No answer passed its check: neither verdict on separability, or no minimum of a loss."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
