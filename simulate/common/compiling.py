@@ -1,15 +1,13 @@
 """Compiling with numba, with a cache that can save time and cannot change a result.
 
-numba's own cache looks only at the file of the function that Python calls, though the compiled code holds
-every kernel and constant that the function uses. It also raises if one of its files is damaged or cannot be
-written.
+Left to itself, numba's cache misses a change in a kernel or constant from another file, raises on a full
+disk, and runs whatever a damaged file holds. Here each compiled version has files of its own, named after all
+that it depends on, and they are used only if their checksum was recorded when they were written.
 """
-# mypy: allow-untyped-calls
 
 import ast
 import functools
 import hashlib
-import pickle
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,10 +16,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.serialize import dumps
+from llvmlite.binding import get_host_cpu_name  # type: ignore[import-untyped]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def require_jit() -> None:
+    """Raise ValueError if numba's compiler is switched off, since the solvers cannot run as plain Python."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise ValueError("the solvers need numba's compiler, which NUMBA_DISABLE_JIT switches off: unset it")
 
 
 def cached(**options: Any) -> Callable[[Function], Function]:
@@ -33,48 +36,44 @@ def cached(**options: Any) -> Callable[[Function], Function]:
 
     def compiled(function: Function) -> Function:
         dispatcher = numba.njit(**options)(function)
-        with suppress(RuntimeError, OSError):  # there is no writable folder, or no source to read
-            dispatcher._cache = _Cache(function)
+        if dispatcher is not function:
+            with suppress(OSError):  # there is no source to read
+                stamp = _stamp(function.__module__)
+                dispatcher.compile = functools.partial(_compile, dispatcher, dispatcher.compile, stamp)
         return cast(Function, dispatcher)
 
     return compiled
 
 
-class _Cache(FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _Files(self.cache_path, self._impl.filename_base, _stamp(function.__module__))
+def _compile(dispatcher: Any, by_numba: Callable[[Any], Any], stamp: bytes, signature: Any) -> Any:
+    """Load the version of a function for some argument types, or compile and save it."""
+    function, name = dispatcher.py_func, dispatcher.py_func.__qualname__
+    key = hashlib.sha256(repr((stamp, name, signature, get_host_cpu_name())).encode()).hexdigest()[:20]
+    try:
+        function.__qualname__ = key  # numba names the files after it
+        dispatcher.enable_caching()
+    except RuntimeError:  # no folder is writable
+        return by_numba(signature)
+    finally:
+        function.__qualname__ = name
+    folder, pattern = Path(dispatcher.stats.cache_path), f"*.{key}-*.nb[ic]"
+    for path in folder.glob(pattern):
+        with suppress(OSError):  # another process has just removed it
+            if not _seal(path).exists():
+                path.unlink()
+    try:
+        result = by_numba(signature)
+    except OSError:  # it was compiled, and could not be saved
+        return by_numba(signature)
+    for path in folder.glob(pattern):
+        with suppress(OSError):
+            _seal(path).touch()
+    return result
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk, say: the next process compiles for itself
-            super().save_overload(sig, data)
 
-
-class _Files(IndexDataCacheFile):
-    """numba's files, where anything unreadable counts as absent and is then overwritten.
-
-    The index is written before the code that it points to, so the code carries its own key and checksum.
-    """
-
-    def save(self, key: Any, data: Any) -> None:
-        payload = dumps((key, data))
-        super().save(key, (self._checksum(payload), payload))
-
-    def load(self, key: Any) -> Any:
-        with suppress(Exception):  # unpickling damaged bytes can raise anything
-            checksum, payload = super().load(key)
-            if checksum == self._checksum(payload):
-                saved_key, data = pickle.loads(payload)
-                return data if saved_key == key else None
-        return None
-
-    def _load_index(self) -> Any:
-        with suppress(Exception):
-            return super()._load_index()
-        return {}
-
-    def _checksum(self, payload: bytes) -> bytes:
-        return hashlib.sha256(self._source_stamp + payload).digest()
+def _seal(path: Path) -> Path:
+    """The empty file whose presence vouches for this file's contents."""
+    return path.with_name(f"{hashlib.sha256(path.read_bytes()).hexdigest()[:32]}.seal")
 
 
 def _stamp(module: str) -> bytes:

@@ -34,7 +34,6 @@ def simplex(programme: Programme) -> Vertex:
     if problem.status != cp.OPTIMAL:
         raise RuntimeError(f"HiGHS ended the linear programme with the status {problem.status!r}")
     found = snapped(np.clip(weights.value, 0.0 if positive else -1.0, 1.0))
-    found = np.where(found == 0, np.copysign(0.0, weights.value), found)  # it steers the rare-event sampler
     vertex = Vertex(found, float(threshold.value or 0.0), np.maximum(stored.dual_value, 0.0), "simplex")
     if not fields_of(programme, vertex).min() > 0.0:
         raise RuntimeError(

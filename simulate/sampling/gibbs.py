@@ -87,7 +87,7 @@ def gibbs_sample(
     if positive and direction.min() < 0:
         raise ValueError("start must have no negative weight")
     cone = Cone(unit_rows(rows), margin / np.linalg.norm(rows, axis=1))
-    # Billiards are chaotic, so drop the digits in which two solvers may differ.
+    # Billiards are chaotic: a start that was solved warm or cold must give the same chain.
     rounded = direction.round(START_DECIMALS) + 0.0
     inside = rounded if cone.holds(rounded) else direction
     if positive:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from simulate.common.compiling import require_jit
 from simulate.solver.compiled import Floats
 
 
@@ -30,6 +31,7 @@ def as_problem(
     patterns: ArrayLike, positive: bool, threshold: ArrayLike | None, least_inputs: int = 1
 ) -> Problem:
     """The caller's arguments, checked but for the finiteness of the patterns."""
+    require_jit()
     if not isinstance(positive, bool | np.bool_):
         raise ValueError(f"positive must be True or False, got {positive!r}")
     matrix = as_patterns(patterns, least_inputs=0 if positive or threshold is not None else least_inputs)

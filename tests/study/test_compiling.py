@@ -2,13 +2,14 @@
 
 import errno
 import importlib
+import os
 import runpy
 import shutil
+import subprocess
 import sys
 
 import numba
 import pytest
-from numba.core.caching import IndexDataCacheFile
 
 from simulate.common import compiling
 from simulate.common.compiling import cached
@@ -104,12 +105,35 @@ def test_a_damaged_file_is_replaced(package, suffix, damage):
 def test_a_failed_write_spoils_nothing_and_revives_no_old_code(package, monkeypatch):
     result_and_hits()
     (package / "constants.py").write_text("FACTOR = 3\n")
-    monkeypatch.setattr(IndexDataCacheFile, "_save_data", disk_full)  # after the new index is written
+    replace = os.replace
+    monkeypatch.setattr(  # the disk fills after the new index is written
+        os, "replace", lambda old, new: disk_full() if str(new).endswith(".nbc") else replace(old, new)
+    )
     assert [result_and_hits(), result_and_hits()] == [(9, 0), (9, 0)]
 
 
 def test_the_cache_folder_may_be_lost_after_the_import(package):
     entry, folder = loaded(), package.parent / "cache"
+    assert entry(0.5) == 1
     shutil.rmtree(folder)
     folder.touch()
     assert entry(3) == 6
+
+
+def test_each_signature_has_files_of_its_own(package):
+    """Workers that save at the same moment could otherwise give one file name to two versions."""
+    entry = loaded()
+    assert (entry(3), entry(0.25)) == (6, 0.5)
+    assert len(files(package, "nbi")) == len(files(package, "nbc")) == 2
+
+
+def test_with_nowhere_to_write_each_process_compiles(package, monkeypatch):
+    monkeypatch.setattr(os, "makedirs", lambda *_, **__: disk_full())
+    assert [result_and_hits(), result_and_hits()] == [(6, 0), (6, 0)]
+
+
+def test_a_disabled_compiler_is_named():
+    program = "from simulate.solver import max_margin; max_margin([[1.0]])"
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
+    ended = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert "ValueError: the solvers need numba's compiler, which NUMBA_DISABLE_JIT" in ended.stderr
