@@ -104,6 +104,7 @@ def matlab_file(content: bytes) -> ArrayFile:
         parts = {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
         for key, part in parts.items():
             if isinstance(part, np.ndarray) or sparse.issparse(part):
+                part = np.char.strip(part) if part.dtype.kind == "U" else part  # MATLAB pads rows of text
                 arrays[key] = dense(part[:, None] if part.ndim == 1 else part)
     return ArrayFile(arrays)
 

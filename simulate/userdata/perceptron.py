@@ -1,4 +1,7 @@
-"""The protocols of a study, run on one table of labelled patterns."""
+"""The protocols of a study, run on one table of labelled patterns.
+
+This is the only module of `simulate.userdata` that knows of steps, learners and trials.
+"""
 
 import math
 from collections.abc import Sequence
@@ -11,16 +14,21 @@ import numpy as np
 
 from simulate.common.arrays import Floats, Indices
 from simulate.common.counts import rounded_count
+from simulate.common.outcome import Outcome
 from simulate.common.streams import stream
+from simulate.learners import Fit, Learner
+from simulate.losses import least_loss
 from simulate.protocols import PROTOCOLS
 from simulate.solver import UndecidedError
 from simulate.steps import Step, parsed_steps
 from simulate.steps.step import Masking
 from simulate.study.protocol import unrolled
+from simulate.tasks import Task
 from simulate.trial import State, Trial
-from simulate.userdata.soft_margin import SoftMargin, Table
+from simulate.userdata.scaling import Scaling
 
 MASKS = ("magnitude", "search")
+STIFFEST = 1e14  # C × input², beyond which a shortfall is lost in the rounding of a field
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,47 @@ class Pruned:
     margin: float
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WeightedTask(Task):
+    """A task in which each pattern's loss is multiplied by a positive ``importance``."""
+
+    importance: Floats
+
+    def loss_terms(self, support: Indices, C: float | None) -> tuple[Floats, Floats, Floats]:
+        """The patterns as the squared hinge loss sees them, their columns' divisors, and each one's cost.
+
+        Without ``C`` it is 1, and each input is scaled to unit mean square.
+        """
+        patterns, costs = self.columns(support), (C or 1.0) * self.importance
+        scaling = Scaling.of(patterns, standardise=C is None, bias=False, importance=self.importance)
+        patterns = scaling.apply(patterns)
+        if not (costs.max() >= 1 / STIFFEST and np.abs(patterns).max() <= np.sqrt(STIFFEST / costs.max())):
+            raise ValueError(
+                f"C, times any sample weights, reaches {costs.max():.3g} with inputs up to "
+                f"{np.abs(patterns).max():.3g}, which is beyond the precision of a soft margin: "
+                "standardise the features, or bring C and the sample weights nearer to 1"
+            )
+        return patterns, scaling.scale, costs
+
+
+class HardOrSoft(Learner, frozen=True):
+    """The largest margin. With ``C``, or where there is none, the least squared hinge loss."""
+
+    kind = "hard-or-soft"
+    C: float | None = None
+
+    def fit(self, trial: Trial, support: Indices, purpose: str) -> Fit:
+        if self.C is None and (best := self.best(trial, support)).weights is not None:
+            return best
+        assert isinstance(trial.task, WeightedTask)
+        patterns, scale, costs = trial.task.loss_terms(support, self.C)
+        try:  # this loss is half the squared shortfall
+            weights = least_loss(patterns, "squared-hinge", ridge=1.0, sample_weight=2 * costs).weights
+        except UndecidedError as error:
+            raise ValueError("the soft margin did not converge: standardise, or lower C") from error
+        return Fit(Outcome.MEASURED, trial.task.spread(support, weights / scale))
+
+
 class Keep(Step, frozen=True):
     """Keep the given features, and the protected inputs."""
 
@@ -78,12 +127,13 @@ class Pruner:
         self, inputs: Floats, signs: Floats, method: Method, importance: Floats | None = None
     ) -> None:
         patterns = np.column_stack([inputs, np.ones((len(inputs), int(method.bias)))]) * signs[:, None]
-        self.method, self.table = method, Table(patterns, protected=int(method.bias), importance=importance)
+        importance = np.ones(len(inputs)) if importance is None else importance
+        self.method = method
+        self.table = WeightedTask(patterns, protected=int(method.bias), importance=importance)
         self._trial = Trial(lambda count: self.table, partial(stream, int(method.seed), self.table.size, 0))
         self._steps: dict[Step, Step] = {}  # the trial shares the work of a step that is the same object
-        self._learner = SoftMargin(C=method.C)
         self._settings = {
-            "learner": self._learner,
+            "learner": HardOrSoft(C=method.C),
             "rounds": int(method.rounds),
             "effort": float(method.effort),
         }
@@ -108,9 +158,9 @@ class Pruner:
                 return self.grown(self.fewest, kept, retrain)
             if self.in_rounds(kept).separable:
                 return self.in_rounds(kept, retrain)
-        from simulate.userdata.least_loss import swapped
+        from simulate.userdata.swaps import swapped
 
-        patterns, _, costs = self._learner.terms(table, np.arange(table.size + table.protected))
+        patterns, _, costs = table.loss_terms(np.arange(table.size + table.protected), method.C)
         start = self.in_rounds(kept, retrain=False).features
         return self.grown(swapped(patterns, costs, start, table.protected, method.effort), kept, retrain)
 
