@@ -5,6 +5,7 @@ Each returns a frozen record whose `kind` says whether it is exact at finite N, 
 """
 
 from theory import chain
+from theory.bayes_optimal import bayes
 from theory.binary_weights import binary, binary_capacity
 from theory.capacities import capacity
 from theory.dense import cover, gardner, max_margin
@@ -23,6 +24,7 @@ __all__ = [
     "ConvergenceError",
     "Prediction",
     "Quantity",
+    "bayes",
     "binary",
     "binary_capacity",
     "binary_potential",

@@ -73,19 +73,49 @@ def output_rate(values: ArrayLike) -> Array:
     return numbers("output_rate", values, lambda f: (f > 0) & (f < 1), "in (0, 1)")
 
 
+def label_noise(values: ArrayLike) -> Array:
+    return numbers("label_noise", values, lambda s: (s >= 0) & (s <= 0.5), "in [0, 0.5]")
+
+
+def teacher_density(values: ArrayLike) -> Array:
+    return numbers("teacher_density", values, lambda s: (s > 0) & (s <= 1), "in (0, 1]")
+
+
+def at_least_zero(name: str, values: ArrayLike) -> Array:
+    return numbers(name, values, lambda s: s >= 0, "finite and at least 0")
+
+
+def covariance(values: ArrayLike) -> Array:
+    """A read-only copy of a symmetric matrix with no negative eigenvalue."""
+    matrix = numbers("the covariance", values, np.isfinite, "finite")
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.any():
+        raise ValueError(
+            f"the covariance must be a square matrix that is not zero, got the shape {matrix.shape}"
+        )
+    if abs(matrix - matrix.T).max() > 1e-6 * abs(matrix).max():
+        raise ValueError("the covariance is not symmetric")
+    matrix = (matrix + matrix.T) / 2
+    variances = np.linalg.eigvalsh(matrix)
+    if variances[0] < -1e-6 * variances[-1]:
+        raise ValueError(f"the covariance is not positive: it has the eigenvalue {variances[0]:.3g}")
+    matrix.flags.writeable = False
+    return matrix
+
+
 def precision(values: ArrayLike) -> Array:
     return numbers("the precision", values, lambda e: (e >= 1e-5) & (e <= 0.1), "between 1e-5 and 0.1")
 
 
 def size(values: ArrayLike) -> Array:
-    return _counts("the size n", values, 10**9)
+    return counts("the size n", values, 10**9)
 
 
 def rounds(values: ArrayLike) -> Array:
-    return _counts("rounds", values, MAX_ROUNDS)
+    return counts("rounds", values, MAX_ROUNDS)
 
 
-def _counts(name: str, values: ArrayLike, most: int) -> Array:
+def counts(name: str, values: ArrayLike, most: int) -> Array:
+    """Whole numbers from 1 to `most`."""
     wanted = f"a whole number from 1 to {most:,}"
     return numbers(name, values, lambda n: (n >= 1) & (n <= most) & (n == np.round(n)), wanted)
 

@@ -1,5 +1,6 @@
 """What a prediction is, and how a function of numbers becomes a function of arrays."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeVar
@@ -34,6 +35,15 @@ class Capacity(Prediction):
 
     capacity: Floats
     numerical_error: Floats = 0.0
+
+
+@dataclass(frozen=True)
+class Value(Prediction):
+    """One observable and its numerical error; and, if it is known, the standard deviation of one trial."""
+
+    value: float
+    numerical_error: float = 0.0
+    spread: float = math.nan
 
 
 Record = TypeVar("Record", bound=Prediction)

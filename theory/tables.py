@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from theory.bayes_optimal import bayes
 from theory.binary_weights import binary, binary_capacity
 from theory.capacities import capacity
+from theory.ceiling import mask_entropy
 from theory.dense import cover, gardner, max_margin
 from theory.masks import overlap
 from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
@@ -65,8 +67,8 @@ def table(quantity: str, **inputs: Any) -> pd.DataFrame:
     quantity
         A key of `QUANTITIES`.
     **inputs
-        Among alpha, phi, p, x, n, rounds, tolerance, learner, protocol, mask, required_margin, positive and
-        output_rate; each a value or a list. None counts as not given.
+        Among alpha, phi, p, x, n, rounds, tolerance, learner, protocol, mask, required_margin, positive,
+        output_rate, teacher_density and label_noise; each a value or a list. None counts as not given.
 
     Returns
     -------
@@ -117,6 +119,12 @@ def _capacity(protocol: str, **options: Any) -> Capacity:
     return result
 
 
+def _mask_entropy(
+    load: float, kept_fraction: float, required_margin: float = 0, **options: Any
+) -> Prediction:
+    return mask_entropy(load, kept_fraction, required_margin, **options)
+
+
 @dataclass(frozen=True)
 class _BinaryRow(Prediction):
     alpha: float
@@ -164,6 +172,18 @@ QUANTITIES = {
         dict.fromkeys(
             ["phi", "n", "tolerance", "rounds", "learner", "required_margin", "positive", "output_rate"]
         ),
+    ),
+    "mask-entropy": Quantity(
+        "Logarithm of the number of masks that separate, over N",
+        _mask_entropy,
+        ("alpha", "phi"),
+        dict.fromkeys(["n", "required_margin", "positive"]),
+    ),
+    "bayes": Quantity(
+        "Least generalisation error of any learner",
+        lambda load, **teacher: bayes(load, **teacher),
+        ("alpha",),
+        {"teacher_density": 1.0, "label_noise": 0.0},
     ),
     "fewest-weights": Quantity(
         "Smallest kept fraction that retraining can rescue", fewest_weights, ("alpha",)

@@ -1,6 +1,7 @@
 """Pruning without retraining. The pruned vector is a random direction at its overlap with the dense one."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,9 @@ from theory.dense import Success, largest_margin, separable_probability
 from theory.fields import dense_fields
 from theory.gaussian import Array, Floats, density, log_tail, ramp, ramp_fourth, tail
 from theory.masks import removed_mass_rule, split_mass
-from theory.quadrature import panels
-from theory.records import Prediction, broadcast
+from theory.quadrature import QUADRATURE_ERROR, panels
+from theory.records import Capacity, Prediction, broadcast
+from theory.roots import root_between
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,32 @@ def independent_rate(load: ArrayLike, overlap: ArrayLike, learner: str = "gibbs"
     return broadcast(point, alpha=domain.separable_load(load), p=domain.overlap(overlap))
 
 
+def tolerant_capacity(kept_fraction: float, learner: str, mask: str, tolerance: float) -> Capacity:
+    """The load at which the error fraction reaches the tolerance."""
+
+    def room(load: float) -> float:
+        return tolerance - error_fraction(load, kept_fraction, learner, mask)
+
+    return Capacity(_last_load(room, 1e-7, 2 - 1e-7), QUADRATURE_ERROR)
+
+
+def half_success(kept: int, size: int, mask: str) -> Capacity:
+    """The load at which half of the pruned max-margin vectors make no error."""
+    if kept == size:
+        return Capacity(2.0, kind="exact")
+    load = _last_load(lambda load: success_probability(load * size, kept, size, mask) - 0.5, 0.1 / size, 2)
+    return Capacity(load, 1e-4, kind="estimate")
+
+
+def _last_load(room: Callable[[float], float], low: float, high: float) -> float:
+    """The load at which a falling function reaches zero: 0 if it starts below, 2 if it never does."""
+    if room(low) < 0:
+        return 0.0
+    return 2.0 if room(high) >= 0 else root_between(room, low, high, xtol=1e-10)
+
+
 def error_fraction(load: float, kept_fraction: float, learner: str, mask: str) -> float:
+    """`pruned_error` at one point."""
     mass, removed = split_mass(kept_fraction, mask)
     if removed == 0:
         return 0.0

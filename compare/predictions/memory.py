@@ -1,7 +1,7 @@
-"""Predictions kept beside a run, under keys that hold everything they depend on."""
+"""Predictions kept beside a run by `joblib.Memory`, under keys that hold everything they depend on."""
 
 import hashlib
-import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
@@ -9,44 +9,51 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-FILE = "predictions.jsonl"
+import joblib
+
+FOLDER = "predictions"
 ROOT = Path(__file__).parents[2]
 SOURCES = ("theory", "compare", "simulate")
 
 
 class Memory:
-    """One line per answer, appended, so that processes can share the file. Deleting it loses only time."""
+    """Answers that processes share through a run's folder. Deleting them loses only time."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._path = folder and folder / FILE
+        self._folder = folder
+        self._answers: dict[str, Any] = {}
 
     def recall(self, question: object, compute: Callable[[], Any]) -> Any:
-        """The answer to a question, which JSON must be able to hold."""
-        key = _digest(_code(), repr(question))
-        if key not in self._answers:
-            text = json.dumps(compute())
-            self._answers[key] = json.loads(text)
-            if self._path:
-                with suppress(OSError), self._path.open("ab", buffering=0) as file:  # a run may be read-only
-                    file.write(f"{key} {_digest(key, text)} {text}\n".encode())
+        """The answer to a question, which is known by its ``repr``."""
+        if (key := f"{_installation()} {question!r}") not in self._answers:
+            try:
+                self._answers[key] = self._stored(key, compute)
+            except OSError:  # a full disk, or a folder that is gone
+                self._answers[key] = compute()
         return self._answers[key]
 
     @cached_property
-    def _answers(self) -> dict[str, Any]:
-        """A line that fails its checksum is passed over."""
-        lines = []
-        with suppress(OSError):
-            lines = self._path.read_text("ascii", "replace").splitlines() if self._path else []
-        entries = (line.split(" ", 2) for line in lines if line.count(" ") >= 2)
-        return {key: json.loads(text) for key, check, text in entries if check == _digest(key, text)}
+    def _stored(self) -> Callable[[str, Callable[[], Any]], Any]:
+        """Compression brings a checksum, so a damaged answer is computed again."""
+        stored = _answer
+        if self._folder and os.access(self._folder, os.W_OK):
+            with suppress(OSError):
+                memory = joblib.Memory(self._folder / FOLDER, compress=True, verbose=0)
+                stored = memory.cache(_answer, ignore=["compute"])
+        return stored
 
 
-def _digest(*texts: str) -> str:
-    return hashlib.sha256("\n".join(texts).encode()).hexdigest()[:20]
+def _answer(key: str, compute: Callable[[], Any]) -> Any:
+    return compute()
 
 
 @cache
-def _code() -> str:
-    """A digest of the source that makes predictions, and of its libraries' versions."""
+def _installation() -> str:
+    """A digest that changes with the source that makes predictions, and with its libraries' versions.
+
+    It rests on the files' times and not their text, so it differs between installations. joblib stores
+    pickles, which can run code: those in a run that somebody else sent are never found, and so never loaded.
+    """
     files = sorted(path for folder in SOURCES for path in (ROOT / folder).rglob("*.py"))
-    return _digest(*(path.read_text("utf-8") for path in files), version("numpy"), version("scipy"))
+    stamps = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino) for stat in map(os.stat, files)]
+    return hashlib.sha256(repr((stamps, version("numpy"), version("scipy"))).encode()).hexdigest()

@@ -4,23 +4,22 @@ import hashlib
 import logging
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import theory
-from compare.predictions import formulas
 from compare.predictions.memory import Memory
 from compare.predictions.predicted import Predicted, read, withheld
-from compare.predictions.translation import Translated, deciding, for_chain, task_of, translated
+from compare.predictions.translation import task_of, translated
 from compare.variants import Variant
 from simulate import steps_of
 from simulate.common import Floats
 from simulate.store import Identity
 from theory import chain
-
-SOLVED_BY_CHAIN = ("margin", "overlap", "error", "silent", "generalisation", "recovered")
+from theory.chain.description import Steps
 
 
 class Predictor:
@@ -31,7 +30,7 @@ class Predictor:
 
     def __init__(self, model: Identity, folder: Path | None = None) -> None:
         self.model, self.memory = model, Memory(folder)
-        self._translations: dict[tuple[Variant, float], Translated] = {}
+        self._translations: dict[tuple[Variant, float], Steps] = {}
         self._digests: dict[str, str] = {}
 
     def at_load(
@@ -40,24 +39,10 @@ class Predictor:
         """An observable. Only success and thresholds depend on the size. ``effort`` is as in `capacity`."""
         size = size if observable in ("success", "threshold") else 0
 
-        def predict(protocol: Translated, task: chain.Task) -> Predicted:
+        def predict(protocol: Steps, task: chain.Task) -> Predicted:
             margin = variant.required_margin
-            if self._is_plain(variant) and (
-                known := formulas.at_load(protocol, observable, size, load, self.model.learner)
-            ):
-                return known
-            if observable == "success":
-                return read(
-                    chain.success(for_chain(deciding(protocol, margin)), load, size, task, margin), observable
-                )
-            if observable not in SOLVED_BY_CHAIN:
-                raise chain.NoTheory(f"{observable} is not covered here")
-            solution = chain.solve(for_chain(protocol), load, task, margin, **effort)
-            if math.isnan(solution.overlap):
-                raise chain.Inseparable
-            if math.isnan(getattr(solution, observable)):
-                raise chain.NoTheory("the least field has no limit once the weights change after their fit")
-            return read(solution, observable)
+            found = chain.predict(protocol, observable, load, task, margin, size=size or None, **effort)
+            return read(found, "value")
 
         return self._answer(variant, phi, (observable, size, float(load), *effort.items()), predict)
 
@@ -69,15 +54,9 @@ class Predictor:
         ``effort`` may hold the chain's ``precision``.
         """
 
-        def predict(protocol: Translated, task: chain.Task) -> Predicted:
-            margin = variant.required_margin
-            if self._is_plain(variant) and (known := formulas.capacity(protocol, size, tolerance)):
-                return known
-            steps = for_chain(deciding(protocol, margin))
-            limit = read(chain.capacity(steps, task, margin, tolerance, **effort), "capacity")
-            if size and not limit.theory:
-                raise chain.NoTheory("the limit is 0, and the approach to it is not covered")
-            return limit
+        def predict(protocol: Steps, task: chain.Task) -> Predicted:
+            found = chain.capacity(protocol, task, variant.required_margin, tolerance, size=size, **effort)
+            return read(found, "capacity")
 
         question = "capacity", size and int(size), float(tolerance), *effort.items()
         return self._answer(variant, phi, question, predict)
@@ -87,7 +66,7 @@ class Predictor:
 
         def predict() -> list[float] | None:
             try:
-                steps, task = for_chain(self._translated(variant, phi)), task_of(self.model)
+                steps, task = self._translated(variant, phi), task_of(self.model)
                 return [*chain.weight_density(steps, load, edges, task, variant.required_margin).density]
             except (chain.NoTheory, theory.ConvergenceError):
                 return None
@@ -97,14 +76,17 @@ class Predictor:
 
     def spread(self, variant: Variant, size: int) -> float:
         """The standard deviation of one trial about an exact mean, or NaN if it is not known."""
-        return formulas.spread(self._translated(variant, 1.0), size)
+        with suppress(chain.NoTheory):
+            if (steps := self._translated(variant, 1.0)) == (chain.FirstInseparable(),):
+                return chain.predict(steps, "threshold", 1.0, task_of(self.model), size=size).spread
+        return math.nan
 
     def _answer(
         self,
         variant: Variant,
         phi: float,
         question: Any,
-        predict: Callable[[Translated, chain.Task], Predicted],
+        predict: Callable[[Steps, chain.Task], Predicted],
     ) -> Predicted:
         def compute() -> Predicted:
             try:
@@ -117,14 +99,12 @@ class Predictor:
             except theory.ConvergenceError as error:
                 logging.getLogger(__name__).warning("A prediction is left out: %s", error)
                 return withheld(error)
-            if math.isnan(found.theory):
-                return withheld("the formula has no solution here")
             is_gaussian = self.model.patterns == "gaussian"  # nothing is exact for other inputs
             return found if is_gaussian or found.kind != "exact" else found._replace(kind="asymptotic")
 
         return Predicted(*self.memory.recall((self._digest(variant), variant, float(phi), question), compute))
 
-    def _translated(self, variant: Variant, phi: float) -> Translated:
+    def _translated(self, variant: Variant, phi: float) -> Steps:
         if (variant, phi) not in self._translations:
             try:
                 applied = steps_of(self.model, variant.protocol, float(phi), dict(variant.parameters))
@@ -134,9 +114,6 @@ class Predictor:
                 ) from error
             self._translations[variant, phi] = translated(applied, variant.required_margin)
         return self._translations[variant, phi]
-
-    def _is_plain(self, variant: Variant) -> bool:
-        return not self.model.task and not variant.required_margin
 
     def _digest(self, variant: Variant) -> str:
         """Of all in the model that bears on a protocol's predictions."""

@@ -1,12 +1,15 @@
 """A run's task and steps in the theory's own terms. What is not known here gets no prediction."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from simulate import steps
 from simulate.store import Identity
-from theory import chain
+from theory import chain, domain
+from theory.chain.description import Steps
 
+ENSEMBLES = ("gaussian", "binary")
+SOLVED = domain.LEARNERS  # those whose fields have a closed form
+ROTATING = (*SOLVED, "logistic", "perceptron")
 TASK_KEYS = {
     "signs",
     "inhibitory",
@@ -30,21 +33,9 @@ PARAMETERS = {
 MAX_MARGIN = chain.Train("max-margin")
 
 
-@dataclass(frozen=True)
-class OtherFit:
-    """Training that the chain does not describe. With ``aims``, it trains to the required margin."""
-
-    learner: str
-    aims: bool = False
-
-
-Translated = tuple[chain.Step | OtherFit | steps.Step, ...]
-"""Steps of the chain, and those of the simulation that it has no counterpart for."""
-
-
 def task_of(model: Identity) -> chain.Task:
     """±1 and 0/1 inputs share the Gaussian limits, by a universality that runs test."""
-    if model.patterns not in ("gaussian", "binary"):
+    if model.patterns not in ENSEMBLES:
         raise chain.NoTheory("the patterns are the user's own")
     if unknown := model.task.keys() - TASK_KEYS:
         raise chain.NoTheory(f"the setting {unknown.pop()} is not covered")
@@ -59,59 +50,12 @@ def task_of(model: Identity) -> chain.Task:
     )
 
 
-def translated(applied: Iterable[steps.Step], required_margin: float) -> Translated:
-    """The steps that change anything: pruning to no fewer weights does not, nor training twice alike."""
-    found: list[chain.Step | OtherFit | steps.Step] = []
-    support = 1.0
-    for step in applied:
-        new = _counterpart(step, required_margin)
-        if isinstance(new, chain.Prune | chain.Grow):
-            if new.keep >= support if isinstance(new, chain.Prune) else new.keep <= support:
-                continue
-            support = new.keep
-        elif (
-            (isinstance(step, steps.Prune) and (step.keep or 1) >= support)
-            or (found and isinstance(new, chain.Train | OtherFit) and new == found[-1])
-            or (isinstance(step, steps.RandomDirection) and len(found) == 1)
-        ):
-            continue
-        found.append(new)
-    return tuple(found)
+def translated(applied: Iterable[steps.Step], required_margin: float) -> Steps:
+    """Each step's counterpart."""
+    return tuple(_counterpart(step, required_margin) for step in applied)
 
 
-def deciding(protocol: Translated, required_margin: float) -> Translated:
-    """The steps as far as success goes: a fit whose weights go unused only asks if there is a solution."""
-    found = list(protocol)
-    for place, step in enumerate(protocol):
-        later = [each for each in protocol[place + 1 :] if not _is_random_mask(each)]
-        is_last = place == len(protocol) - 1
-        if not isinstance(step, chain.Train | OtherFit):
-            continue
-        aims = step.aims if isinstance(step, OtherFit) else step.learner == "gibbs"
-        if (is_last and (aims or not required_margin)) or (
-            later and isinstance(later[0], chain.Train | OtherFit)
-        ):
-            found[place] = MAX_MARGIN
-    return tuple(found)
-
-
-def for_chain(protocol: Translated) -> tuple[chain.Step, ...]:
-    """The same steps, if the chain knows them all."""
-    for before, step in zip((None, *protocol), protocol, strict=False):
-        if isinstance(step, OtherFit):
-            raise chain.NoTheory(f"the learner {step.learner} is not covered")
-        if isinstance(step, steps.Prune) and getattr(step.rule, "entrywise", None):
-            raise chain.NoTheory("with rescale = false, a rule depends on the learner's scale")
-        if isinstance(step, steps.Prune | steps.Reweighting) and _is_known(step):
-            raise chain.NoTheory(f"the function of the step {step.kind} is not declared entrywise")
-        if isinstance(step, steps.Step):
-            raise chain.NoTheory(f"the step {step.kind} is not covered")
-        if isinstance(step, chain.Grow) and before != MAX_MARGIN:
-            raise chain.NoTheory("growth is covered only straight after a max-margin fit")
-    return tuple(step for step in protocol if isinstance(step, chain.Step))
-
-
-def _counterpart(step: steps.Step, required_margin: float) -> chain.Step | OtherFit | steps.Step:
+def _counterpart(step: steps.Step, required_margin: float) -> chain.Step:
     if not _is_known(step):
         raise chain.NoTheory(
             f"the step {step.kind} is not covered" + " with these parameters" * (type(step) in PARAMETERS)
@@ -124,18 +68,32 @@ def _counterpart(step: steps.Step, required_margin: float) -> chain.Step | Other
             covered = learner.kind in LEARNERS and learner.model_fields_set <= {*LEARNERS[learner.kind]}
             if covered and (aims or learner.kind != "gibbs"):
                 return chain.Train(learner.kind)
-            return OtherFit(learner.name, aims)
+            return chain.OtherFit(learner.name, rotates=learner.name in ROTATING, aims=aims)
         case steps.Prune(keep=float(keep), rule=str(rule)):
             return chain.Prune(keep, rule)
         case steps.Prune(keep=float(keep), rule=rule, rescale=True) if (
             not isinstance(rule, str) and rule.entrywise
         ):
             return chain.Prune(keep, rule.entrywise)
+        case steps.Prune(keep=keep, rule=rule) if getattr(rule, "entrywise", None):
+            return chain.OtherStep("with rescale = false, a rule depends on the learner's scale", keep)
+        case steps.Prune(keep=keep):
+            return chain.OtherStep("the function of the step prune is not declared entrywise", keep)
         case steps.Reweighting(function=function) if function is not None:
             return chain.Transform(function)
+        case steps.Reweighting():
+            return chain.OtherStep(f"the function of the step {step.kind} is not declared entrywise")
         case steps.Grow(keep=float(keep)):
             return chain.Grow(keep)
-    return step
+        case steps.RandomDirection():
+            return chain.RandomDirection()
+        case steps.RareEvent(p=overlap):
+            return chain.RareEvent(overlap)
+        case steps.FirstInseparable():
+            return chain.FirstInseparable()
+        case steps.FewestWeights():
+            return chain.FewestWeights()
+    return chain.OtherStep(f"the step {step.kind} is not covered")
 
 
 def _is_known(step: steps.Step) -> bool:
@@ -143,7 +101,3 @@ def _is_known(step: steps.Step) -> bool:
     if isinstance(step, steps.Reweighting):
         return type(step).apply is steps.Reweighting.apply
     return type(step) in PARAMETERS and step.model_fields_set <= PARAMETERS[type(step)]
-
-
-def _is_random_mask(step: object) -> bool:
-    return isinstance(step, chain.Prune) and step.rule == "random"

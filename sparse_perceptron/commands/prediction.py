@@ -17,9 +17,7 @@ def predict(
         str | None,
         typer.Option(metavar="estimates|capacity", show_default="estimates, if the study has loads"),
     ] = None,
-    tolerance: Annotated[
-        float, typer.Option(help="The error fraction allowed with unchanged weights.")
-    ] = 0.0,
+    tolerance: Annotated[float, typer.Option(help="The error fraction allowed in a capacity.")] = 0.0,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also draw the capacities, as PNG, PDF or SVG.")
     ] = None,
@@ -43,12 +41,18 @@ def theory(
     n: Annotated[str | None, typer.Option("--n", metavar="N", help="The number of inputs.")] = None,
     rounds: Annotated[str | None, typer.Option(metavar="K", help="Rounds of pruning.")] = None,
     tolerance: Annotated[str | None, typer.Option(metavar="T", help="The error fraction allowed.")] = None,
-    learner: Annotated[str | None, typer.Option(metavar="L", help="max-margin, gibbs, lp or l1.")] = None,
+    learner: Annotated[str | None, typer.Option(metavar="L", help="Such as max-margin or l1.")] = None,
     protocol: Annotated[str | None, typer.Option(metavar="X", help="Whose capacity.")] = None,
     mask: Annotated[str | None, typer.Option(metavar="M", help="magnitude or random.")] = None,
     required_margin: Annotated[str | None, typer.Option(metavar="K", help="The margin to exceed.")] = None,
     positive: Annotated[bool, typer.Option("--positive", help="Hold the weights to w ≥ 0.")] = False,
     output_rate: Annotated[str | None, typer.Option(metavar="F", help="The chance of a label +1.")] = None,
+    teacher_density: Annotated[
+        str | None, typer.Option(metavar="F", help="The share of a teacher's weights that are not zero.")
+    ] = None,
+    label_noise: Annotated[
+        str | None, typer.Option(metavar="F", help="The chance of a flipped label.")
+    ] = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Print a prediction. Numeric options take a value, a comma list or start:stop:step."""
@@ -60,6 +64,7 @@ def theory(
         return
     numeric = {"alpha": alpha, "phi": phi, "p": p, "x": x, "n": n, "rounds": rounds, "tolerance": tolerance}
     numeric |= {"required_margin": required_margin, "output_rate": output_rate}
+    numeric |= {"teacher_density": teacher_density, "label_noise": label_noise}
     named = {"learner": learner, "protocol": protocol, "mask": mask}
     inputs = {
         **{

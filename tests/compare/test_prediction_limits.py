@@ -1,5 +1,7 @@
 """Where there is no prediction the row says why, and a stored prediction is never recomputed or stale."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,9 @@ import stored_runs
 
 import compare
 from compare.predictions import memory, predictor
+from compare.variants import Variant
+from theory import chain
+from theory.protocols import DEFAULT_ROUNDS, PROTOCOLS
 
 POINT = {"sizes": 16, "alphas": 0.5, "trials": 3}
 
@@ -71,6 +76,19 @@ def test_covers_formula_is_not_shown_for_a_required_margin(table):
     assert {*rows.query("kind == 'exact'")["required_margin"]} == {0}
 
 
+@pytest.mark.parametrize("name", PROTOCOLS)
+def test_a_name_stands_for_the_same_steps_in_theory_and_in_a_study(name):
+    model = stored_runs.study(**POINT, protocols=name).build().identity
+    simulated = predictor.Predictor(model)._translated(Variant(name, ()), 0.3)
+    aliased = PROTOCOLS[name](chain.Train(), 0.3, DEFAULT_ROUNDS)
+    for one, other in zip(simulated, aliased, strict=True):
+        if isinstance(one, chain.Transform):
+            weights = np.linspace(-2, 2, 9)
+            np.testing.assert_array_equal(one.function(weights), other.function(weights))
+        else:
+            assert one == other
+
+
 @pytest.fixture
 def computed(monkeypatch):
     """Grows by one for each prediction that is worked out."""
@@ -93,15 +111,33 @@ def test_a_second_look_computes_nothing(tmp_path, computed):
     assert not computed
 
 
-def test_changed_source_or_a_damaged_line_is_computed_again(tmp_path, computed, monkeypatch):
+def test_changed_source_or_a_damaged_answer_is_computed_again(tmp_path, computed, monkeypatch):
     first = compare.estimates(stored_runs.run(tmp_path, **POINT))
-    count, path = len(computed), tmp_path / memory.FILE
-    path.write_text(path.read_text().replace("[1.0,", "[0.5,", 1))
+    count, path = len(computed), next((tmp_path / memory.FOLDER).rglob("output.pkl"))
+    damaged = bytearray(path.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    path.write_bytes(damaged)
     pd.testing.assert_frame_equal(compare.estimates(tmp_path), first)
     assert len(computed) == count + 1
-    monkeypatch.setattr(memory, "_code", lambda: "another version")
+    monkeypatch.setattr(memory, "_installation", lambda: "another version")
     compare.estimates(tmp_path)
     assert len(computed) == 2 * count + 1
+
+
+@pytest.mark.filterwarnings("ignore:Unable to write")
+def test_a_folder_that_cannot_hold_answers_only_costs_time(tmp_path):
+    (tmp_path / memory.FOLDER).write_text("a file in the way")
+    assert memory.Memory(tmp_path).recall("question", lambda: 42) == 42
+
+
+def test_answers_from_another_installation_are_never_loaded(tmp_path, monkeypatch):
+    """They are pickles, which could run code."""
+    monkeypatch.setattr(memory, "_installation", memory._installation.__wrapped__)
+    for name in ("sender", "receiver"):
+        (tmp_path / name / "theory").mkdir(parents=True)
+        (tmp_path / name / "theory" / "same.py").write_text("the same source")
+        monkeypatch.setattr(memory, "ROOT", tmp_path / name)
+        assert memory.Memory(tmp_path).recall("question", lambda name=name: name) == name
 
 
 @pytest.mark.parametrize(
@@ -117,8 +153,8 @@ def test_changed_source_or_a_damaged_line_is_computed_again(tmp_path, computed, 
 def test_the_predictions_of_another_model_are_not_taken_over(tmp_path, one, other):
     first = compare.estimates(stored_runs.run(tmp_path / "one", **one))
     run = stored_runs.run(tmp_path / "other", **other)
-    (tmp_path / "one" / memory.FILE).rename(run.folder / memory.FILE)
+    (tmp_path / "one" / memory.FOLDER).rename(run.folder / memory.FOLDER)
     found = compare.estimates(run)
     assert not found["theory"].equals(first["theory"])
-    (run.folder / memory.FILE).unlink()
+    shutil.rmtree(run.folder / memory.FOLDER)
     pd.testing.assert_frame_equal(found, compare.estimates(run))

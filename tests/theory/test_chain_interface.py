@@ -15,12 +15,12 @@ from theory.chain import Grow, Prune, Task, Train, Transform
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Train("hebb"), "learner 'hebb'"),
+        (lambda: Train("oja"), "learner 'oja'"),
         (lambda: Prune(0.5, "smallest"), "rule 'smallest'"),
         (lambda: chain.solve([Prune(0.5), Train()], 1), "no weights yet"),
         (lambda: chain.solve([Train(), Prune(0.5), Train("gibbs")], 1), "only as the first step"),
-        (lambda: chain.solve([Train("gibbs"), Prune(0.5), Grow(0.6)], 1), "no gradient"),
-        (lambda: chain.solve([Train()] * 1025, 1), "the limit is 1,024"),
+        (lambda: chain.solve([Train("gibbs"), Prune(0.5), Grow(0.6)], 1), "straight after a max-margin fit"),
+        (lambda: chain.solve([Train(), Train("l1")] * 513, 1), "the limit is 1,024"),
         (lambda: chain.solve([Train(), Transform(np.zeros_like)], 1), "every weight to zero"),
         (lambda: chain.solve(chain.rounds(0.5, learner="lp"), 2.5), "step 1 of 3 .* no solution"),
         (lambda: chain.capacity([Train()], Task(teacher_density=1)), "learnt at every load"),

@@ -12,7 +12,7 @@ import theory
 from theory import chain
 from theory.chain import Grow, Prune, Task, Train, Transform
 from theory.chain.capacities import crossing
-from theory.chain.description import Question
+from theory.chain.question import Question
 from theory.chain.solutions import sampled_solution
 
 POSITIVE = Task(positive=True)

@@ -80,5 +80,5 @@ def test_capacities_in_closed_form():
     assert theory.capacity("dense").capacity == 2
     assert theory.capacity("random-retrain", 0.3).capacity == 0.6
     best = theory.capacity("best-mask", [0.2, 0.5, 0.7, 0.9])
-    assert best.capacity == pytest.approx([1.30, 1.86, 1.97, 2.00], abs=0.005)
+    assert best.capacity == pytest.approx([1.1408, 1.7965, 1.9551, 1.9983], abs=1e-4)
     assert best.kind == "estimate"

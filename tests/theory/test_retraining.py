@@ -10,7 +10,7 @@ from scipy.special import ndtr
 
 import theory
 from theory import chain
-from theory.chain.description import Question
+from theory.chain.question import Question
 from theory.chain.solutions import sampled_solution
 
 

@@ -1,25 +1,57 @@
-"""The limit N → ∞ of any protocol of convex fits and entrywise operations on the weights.
+"""Predictions for any protocol of convex fits, gradient descent and entrywise operations on the weights.
 
 Describe the protocol as steps, and ask for its state at a load or for its capacity:
 
 >>> from theory.chain import Prune, Train, capacity
 >>> round(capacity([Train("l1"), Prune(0.5), Train("l1")]).capacity, 2)
 1.59
+
+`description` states the steps, and `dispatch` picks between `closed_forms` and the populations. `coverage`
+says what those can predict, `walk` runs the steps on them, and `saddle` holds the equations of a fit.
 """
 
-from theory.chain.capacities import capacity
-from theory.chain.description import Grow, Inseparable, NoTheory, Prune, Step, Task, Train, Transform, rounds
-from theory.chain.finite_size import success
+from theory.chain.description import (
+    Descend,
+    FewestWeights,
+    FirstInseparable,
+    Grow,
+    Initialise,
+    Inseparable,
+    Noise,
+    NoTheory,
+    OtherFit,
+    OtherStep,
+    Prune,
+    RandomDirection,
+    RareEvent,
+    Rewind,
+    Step,
+    Task,
+    Train,
+    Transform,
+    rounds,
+)
+from theory.chain.dispatch import capacity, predict, solve, success
 from theory.chain.limit import limit_of_rounds
 from theory.chain.observables import Errors, Solution
-from theory.chain.solutions import WeightDensity, solve, weight_density
+from theory.chain.solutions import WeightDensity, weight_density
 
 __all__ = [
+    "Descend",
     "Errors",
+    "FewestWeights",
+    "FirstInseparable",
     "Grow",
+    "Initialise",
     "Inseparable",
     "NoTheory",
+    "Noise",
+    "OtherFit",
+    "OtherStep",
     "Prune",
+    "RandomDirection",
+    "RareEvent",
+    "Rewind",
     "Solution",
     "Step",
     "Task",
@@ -28,6 +60,7 @@ __all__ = [
     "WeightDensity",
     "capacity",
     "limit_of_rounds",
+    "predict",
     "rounds",
     "solve",
     "success",

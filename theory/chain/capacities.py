@@ -1,16 +1,15 @@
 """The largest load at which a protocol succeeds."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
 
-from theory import domain
-from theory.chain import closed_forms
-from theory.chain.description import GIBBS, MAX_MARGIN, PLAIN, NoTheory, Question, Step, Task, Train, question
-from theory.chain.observables import error_share, is_fitted
+from theory.chain.coverage import NOT_SELF_AVERAGING, require_covered
+from theory.chain.description import MAX_MARGIN, Descend, Initialise, Noise, NoTheory, Rewind, Train
+from theory.chain.observables import error_share, margin_of
+from theory.chain.question import Question, for_success
 from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
 from theory.chain.walk import inseparable, walk
 from theory.dense import dense_capacity
@@ -19,7 +18,7 @@ from theory.records import Capacity
 from theory.roots import ConvergenceError, root_between
 
 LIGHTEST = 1e-4
-HEAVIEST_TAUGHT = 32.0
+HEAVIEST = 32.0
 SLOPE_ERROR = 0.15  # allowed for, relative to the slope
 CAPACITY_SCALE = 4.0  # above this capacity, the precision is relative to it
 
@@ -36,56 +35,36 @@ class Crossing:
     error: float
 
 
-def capacity(
-    steps: Iterable[Step],
-    task: Task = PLAIN,
-    required_margin: float = 0.0,
-    tolerance: float = 0.0,
-    *,
-    precision: float = 2e-3,
-) -> Capacity:
-    """The load up to which a protocol succeeds, as N → ∞.
-
-    Every fit must be separable, and the fields of the last weights must exceed the required margin.
-
-    Parameters
-    ----------
-    steps, task, required_margin
-        As in `solve`.
-    tolerance
-        The share of errors allowed, for a protocol that ends without a fit. With none allowed, weights
-        that change after their fit have the capacity 0.
-    precision
-        The largest numerical error. For capacities above 4 it grows in proportion.
-
-    Returns
-    -------
-    Capacity
-
-    Raises
-    ------
-    NoTheory
-        If the chain does not apply, or a teacher's labels are learnt at every load.
-    ConvergenceError
-        If the precision is out of reach.
-    """
-    asked = question(steps, task, required_margin)
-    tolerance, precision = float(domain.tolerance(tolerance)), float(domain.precision(precision))
-    if not isinstance(asked.steps[-1], Train):
-        return _without_last_fit(asked, tolerance, precision)
-    if tolerance and asked.required_margin:
-        raise NoTheory("a protocol that ends with a fit has no theory with both a tolerance and a margin")
-    if known := closed_forms.capacity(deciding(asked)):
-        return known
-    found = crossing(deciding(asked), precision)
-    return Capacity(found.load, found.error)
+def sampled_capacity(asked: Question, tolerance: float, precision: float) -> Capacity:
+    """The capacity as N → ∞, from populations alone."""
+    asked = for_success(asked) if tolerance else separating(for_success(asked))
+    require_covered(asked)
+    last = asked.steps[-1]
+    if isinstance(last, Train) and not last.makes_errors:
+        if tolerance and asked.required_margin:
+            raise NoTheory("a protocol that ends with a hard fit has no theory with a tolerance and a margin")
+        found = crossing(asked, precision)
+        return Capacity(found.load, found.error)
+    if not tolerance and _always_errs(asked):
+        return Capacity(0.0)
+    return _at_tolerance(asked, tolerance, precision)
 
 
-def deciding(asked: Question) -> Question:
-    """The question with max-margin as its last fit, if only the existence of a solution matters."""
-    if asked.required_margin == 0 or asked.steps[-1] == GIBBS:
-        return replace(asked, steps=(*asked.steps[:-1], MAX_MARGIN))
+def separating(asked: Question) -> Question:
+    """The question with a hard fit in place of a last loss that succeeds just when that fit does."""
+    if isinstance(last := asked.steps[-1], Train) and last.tends_to_max_margin:
+        return for_success(replace(asked, steps=(*asked.steps[:-1], MAX_MARGIN)))
     return asked
+
+
+def _always_errs(asked: Question) -> bool:
+    """Whether the last fields have a normal tail, so that a share of them is negative at any load."""
+    for step in reversed(asked.steps):
+        if isinstance(step, Descend | Initialise | Rewind | Noise):
+            return True
+        if isinstance(step, Train):
+            return step.penalised or step.learner == "hebb"
+    return False
 
 
 def slack(asked: Question, load: float, size: int, replica: int) -> float | None:
@@ -93,7 +72,10 @@ def slack(asked: Question, load: float, size: int, replica: int) -> float | None
     state, taken = walk(asked, load, size, replica)
     if taken < len(asked.steps):
         return None
-    return min(state.fits[-1].margin - asked.required_margin, *(fit.room for fit in state.fits))
+    rooms = [fit.room for fit in state.fits]
+    if asked.required_margin:
+        rooms.append(state.fits[-1].margin - asked.required_margin)
+    return min(rooms)
 
 
 @lru_cache(maxsize=1024)
@@ -170,12 +152,14 @@ def _guess(asked: Question) -> float:
 def _require_in_range(asked: Question, load: float) -> None:
     if load < LIGHTEST:
         raise NoTheory(f"the capacity is below {LIGHTEST:g}, the lightest load that the chain resolves")
-    if asked.task.teacher_density is not None and load > max(HEAVIEST_TAUGHT, 4 * _guess(asked)):
+    if load > max(HEAVIEST, 4 * _guess(asked)) and asked.task.teacher_density is not None:
         raise Unbounded(f"the teacher's labels are learnt at every load tried, up to alpha = {load:.0f}")
+    if load > max(HEAVIEST, 100 * _guess(asked)):
+        raise Unbounded(f"the protocol succeeds at every load tried, up to alpha = {load:.0f}")
 
 
 @lru_cache(maxsize=1024)
-def _without_last_fit(asked: Question, tolerance: float, precision: float) -> Capacity:
+def _at_tolerance(asked: Question, tolerance: float, precision: float) -> Capacity:
     """The error may jump with the load, so each replica brackets a root of its own."""
     start = _guess(asked)
 
@@ -184,9 +168,13 @@ def _without_last_fit(asked: Question, tolerance: float, precision: float) -> Ca
         @cache
         def room(load: float) -> float:
             state, _ = walk(asked, load, size, replica)
-            if inseparable(state) or not (tolerance or is_fitted(state)):
+            if inseparable(state):
                 return -max(tolerance, 0.01)
-            return max(tolerance, 1e-9) - error_share(state, asked.required_margin)
+            if not tolerance:
+                return 0.01 if margin_of(state) >= asked.required_margin else -0.01
+            if math.isnan(error := error_share(state, asked.required_margin)):
+                raise NoTheory(NOT_SELF_AVERAGING.format("the error of weights that change after their fit"))
+            return tolerance - error
 
         low = high = start
         while room(high) > 0:

@@ -1,30 +1,42 @@
-"""What the chain is asked about: a task, and the steps that act on the weights."""
+"""What the chain is asked about: a task, and the steps that act on the weights.
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+A pattern x, multiplied by its label y, has the field u = x·w/√N + θy. N is the full size, also after pruning.
+Weights with errors go on to the next step, and success is judged at the end. Only a fit that must separate
+the patterns, and cannot, stops a protocol. Under fixed signs, any step that gives a weight the wrong sign
+clips it to 0. Every random choice is drawn afresh.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from theory import domain
 from theory.gaussian import Array
 
-Entrywise: TypeAlias = Callable[[Array], ArrayLike]
-LEARNERS = ("max-margin", "lp", "l1", "gibbs")
-MAX_STEPS = 1024
+Entrywise: TypeAlias = Callable[..., ArrayLike]
+HARD_LEARNERS = ("max-margin", "lp", "l1", "gibbs", "whitened")
+LOSSES = ("square", "logistic", "hinge", "squared-hinge", "hebb")
+LEARNERS = (*HARD_LEARNERS, *LOSSES, "reconstruct")
+RULES = ("magnitude", "random", "wanda")
+NEGLIGIBLE_VARIANCE = 1e-12  # relative to the largest
 
 
 class NoTheory(ValueError):
-    """The chain does not apply. The message says why."""
+    """There is no prediction. The message says why."""
 
 
 class Inseparable(NoTheory):
-    """A fit before the last step has no solution at this load, so the later steps have no weights."""
+    """A fit has no solution at this load, so there are no weights."""
 
 
 @dataclass(frozen=True)
 class Task:
-    """What is to be learnt. The inputs have zero mean and unit variance.
+    """What is to be learnt. The inputs are normal with zero mean, and by default independent with variance 1.
 
     Attributes
     ----------
@@ -33,7 +45,7 @@ class Task:
     inhibitory
         The share of the inputs whose weights are ≤ 0. It implies `positive`.
     threshold
-        Whether there is a free threshold. It is never pruned, and does not count in |w|.
+        Whether there is a free threshold. It is never pruned or penalised, and does not count in |w|.
     output_rate
         The chance of a label +1. Any value but ½ implies `threshold`. A teacher reaches it with a
         threshold of its own, before the label noise.
@@ -41,6 +53,13 @@ class Task:
         The share of non-zero weights in a Gaussian teacher that obeys the signs, or None for random labels.
     label_noise
         The chance that a teacher's label is flipped, on the stored patterns and on fresh ones.
+    input_spread
+        The inputs' deviations are proportional to exp(spread · z) for a normal z, with mean variance 1.
+    input_correlation
+        Inputs i and j have this correlation to the power |i − j|.
+    covariance
+        An n × n matrix, in place of a spread and a correlation. N → ∞ then means many independent copies of
+        these n inputs, with one cut over all.
     """
 
     positive: bool = False
@@ -49,35 +68,101 @@ class Task:
     output_rate: float = 0.5
     teacher_density: float | None = None
     label_noise: float = 0.0
+    input_spread: float = 0.0
+    input_correlation: float = 0.0
+    covariance: Array | None = field(default=None, compare=False, repr=False)
+    covariance_digest: str = field(default="", init=False)  # stands for the matrix in comparisons
 
     def __post_init__(self) -> None:
         domain.numbers("inhibitory", self.inhibitory, lambda s: (s >= 0) & (s <= 1), "in [0, 1]")
         domain.output_rate(self.output_rate)
-        domain.numbers("label_noise", self.label_noise, lambda s: (s >= 0) & (s <= 0.5), "in [0, 0.5]")
+        domain.label_noise(self.label_noise)
         if self.teacher_density is not None:
-            domain.numbers("teacher_density", self.teacher_density, lambda s: (s > 0) & (s <= 1), "in (0, 1]")
+            domain.teacher_density(self.teacher_density)
         elif self.label_noise:
             raise ValueError("label_noise needs a teacher: set teacher_density")
+        domain.at_least_zero("input_spread", self.input_spread)
+        domain.numbers("input_correlation", self.input_correlation, lambda c: abs(c) < 1, "in (-1, 1)")
         object.__setattr__(self, "positive", bool(self.positive or self.inhibitory))
         object.__setattr__(self, "threshold", bool(self.threshold or self.output_rate != 0.5))
+        if self.covariance is not None:
+            if self.input_spread or self.input_correlation:
+                raise ValueError("give covariance, or input_spread and input_correlation, but not both")
+            matrix = domain.covariance(self.covariance)
+            object.__setattr__(self, "covariance", matrix)
+            object.__setattr__(self, "covariance_digest", hashlib.sha256(matrix.tobytes()).hexdigest())
+
+    @property
+    def isotropic(self) -> bool:
+        """Whether the inputs are independent with variance 1."""
+        return not (self.input_spread or self.input_correlation or self.covariance_digest)
+
+    @cached_property
+    def correlated(self) -> bool:
+        """Whether any two inputs are correlated."""
+        if self.covariance is None:
+            return bool(self.input_correlation)
+        return bool(np.triu(self.covariance, 1).any())
+
+    @cached_property
+    def full_rank(self) -> bool:
+        """Whether the inputs vary in every direction."""
+        if self.covariance is None:
+            return True
+        variances = np.linalg.eigvalsh(self.covariance)
+        return bool(variances[0] > NEGLIGIBLE_VARIANCE * variances[-1])
 
 
 @dataclass(frozen=True)
 class Train:
-    """Fit the weights on the support, which at first is every input.
+    """Fit the weights afresh on the support, which at first is every input.
 
     Attributes
     ----------
     learner
-        The largest least field at a fixed |w|₂ (``"max-margin"``), |w|₁ (``"l1"``) or |w|∞ (``"lp"``); or,
-        as the first step only, ``"gibbs"``: a uniform draw among the weights that exceed the required margin.
+        One that must separate the patterns:
+
+        - ``"max-margin"``, ``"l1"``, ``"lp"``: the largest least field at a fixed |w|₂, |w|₁ or |w|∞.
+        - ``"whitened"``: the same at a fixed wᵀCw, for the inputs' covariance C.
+        - ``"gibbs"``, as the first step only: a uniform draw among the weights above the required margin.
+
+        Or one that may make errors. It minimises Σ ℓ(u) + ridge |w|²/2 + lasso |w|₁:
+
+        - ``"square"``: ℓ = (1 − u)²/2.
+        - ``"logistic"``: ℓ = ln(1 + e⁻ᵘ).
+        - ``"hinge"``, ``"squared-hinge"``: ℓ = (1 − u)₊ and (1 − u)₊²/2.
+        - ``"hebb"``: ℓ = −u. Its threshold is 0.
+        - ``"reconstruct"``: ℓ = (u − u₀)²/2 with no penalty, where u₀ is the field before the cut.
+    ridge, lasso
+        The penalties of a loss. A ridge of 0 means a vanishing one, which picks the solution of least norm.
     """
 
     learner: str = "max-margin"
+    ridge: float = 0.0
+    lasso: float = 0.0
 
     def __post_init__(self) -> None:
         if self.learner not in LEARNERS:
             raise NoTheory(f"no theory for the learner {self.learner!r}; choose from {', '.join(LEARNERS)}")
+        domain.at_least_zero("ridge", self.ridge)
+        domain.at_least_zero("lasso", self.lasso)
+        if self.penalised and self.learner not in LOSSES:
+            raise ValueError(f"the learner {self.learner} takes no ridge or lasso")
+
+    @property
+    def makes_errors(self) -> bool:
+        """Whether it gives weights at any load, with or without errors."""
+        return self.learner not in HARD_LEARNERS
+
+    @property
+    def penalised(self) -> bool:
+        """Whether it has a ridge or a lasso."""
+        return bool(self.ridge or self.lasso)
+
+    @property
+    def tends_to_max_margin(self) -> bool:
+        """Whether it is a loss whose minimum, on separable patterns, is the max-margin direction."""
+        return self.learner in ("logistic", "hinge", "squared-hinge") and not self.penalised
 
 
 @dataclass(frozen=True)
@@ -89,18 +174,27 @@ class Prune:
     keep
         The size of the new support, as a fraction of N. A support that is no larger stays whole.
     rule
-        ``"magnitude"``, ``"random"``, or an entrywise function from weights to scores. It gets the support's
-        weights, scaled so that the whole vector has unit mean square over N. Ties are broken at random.
-        A function whose value at one weight depends on the others is refused with `NoTheory`.
+        ``"magnitude"``, ``"random"``, ``"wanda"`` (|w| times the input's deviation), or an entrywise function
+        from weights to scores. It gets the support's weights, scaled so that the whole vector has unit mean
+        square over N. Ties are broken at random. A function whose value at one weight depends on the others
+        is refused with `NoTheory`.
+    group
+        If given, each run of this many neighbours is ranked alone, and keeps ``keep * group`` weights.
+    scaled
+        Whether the function is called as ``rule(weights, scales)``, with each input's standard deviation.
     """
 
     keep: float
     rule: str | Entrywise = "magnitude"
+    group: int | None = None
+    scaled: bool = False
 
     def __post_init__(self) -> None:
         domain.kept_fraction(self.keep)
-        if not callable(self.rule) and self.rule not in domain.MASKS:
-            raise NoTheory(f"no theory for the rule {self.rule!r}; give magnitude, random or a function")
+        if not callable(self.rule) and self.rule not in RULES:
+            raise NoTheory(f"no theory for the rule {self.rule!r}; give {', '.join(RULES)} or a function")
+        if self.group is not None:
+            object.__setattr__(self, "group", int(domain.counts("group", self.group, 10**9)))
 
 
 @dataclass(frozen=True)
@@ -111,9 +205,12 @@ class Transform:
     ----------
     function
         An entrywise function, such as `numpy.sign`. It gets the same argument as a rule of `Prune`.
+    scaled
+        As in `Prune`.
     """
 
     function: Entrywise
+    scaled: bool = False
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -121,14 +218,24 @@ class Transform:
 
 
 @dataclass(frozen=True)
+class Noise:
+    """Add normal noise to the support's weights, of `strength` times their root mean square."""
+
+    strength: float
+
+    def __post_init__(self) -> None:
+        domain.at_least_zero("the strength of the noise", self.strength)
+
+
+@dataclass(frozen=True)
 class Grow:
-    """Add to the support, at the value 0, the absent weights of largest gradient |Xᵀλ| in the last fit.
+    """Straight after a max-margin fit, add at the value 0 the absent weights of largest gradient |Xᵀλ|.
 
     Attributes
     ----------
     keep
-        The size of the new support, as a fraction of N. With fixed signs only gradients of the allowed sign
-        count, so the support may stay smaller.
+        The size of the new support, as a fraction of N, which is always reached. With fixed signs the rank
+        is by the gradient along the allowed sign.
     """
 
     keep: float
@@ -137,10 +244,102 @@ class Grow:
         domain.kept_fraction(self.keep)
 
 
-Step: TypeAlias = Train | Prune | Transform | Grow
+@dataclass(frozen=True)
+class Initialise:
+    """Draw standard normal weights on the support, with the allowed signs, and set the threshold to 0."""
+
+
+@dataclass(frozen=True)
+class Descend:
+    """Gradient descent on the logistic loss, from the current weights, or from zero if there are none.
+
+    With r = 1/(1 + eᵘ), an epoch adds rate · Xᵀr/√N to the support's weights, and rate · Σ ry/N to θ.
+    The weights of a learner that must separate enter at unit mean square, and those of a loss as they are.
+    """
+
+    epochs: int
+    rate: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "epochs", int(domain.counts("epochs", self.epochs, 10**9)))
+        domain.numbers("the rate", self.rate, lambda rate: rate > 0, "positive and finite")
+
+
+@dataclass(frozen=True)
+class Rewind:
+    """Return the support's weights and the threshold to the values of the last `Initialise`."""
+
+
+# The steps below have no population theory. They get a prediction only where a closed form holds.
+
+
+@dataclass(frozen=True)
+class OtherFit:
+    """Training afresh by a learner that the chain does not describe.
+
+    Attributes
+    ----------
+    name
+        For messages.
+    makes_errors
+        If false, it finds a solution whenever there is one, and otherwise stops the protocol.
+    rotates
+        Whether it commutes with rotations of the inputs.
+    aims
+        Whether it reaches the required margin whenever that is possible.
+    """
+
+    name: str
+    makes_errors: bool = False
+    rotates: bool = False
+    aims: bool = False
+
+
+@dataclass(frozen=True)
+class OtherStep:
+    """Any other step.
+
+    Attributes
+    ----------
+    reason
+        Why it has no theory.
+    keep
+        If it only prunes, the size of its support as a fraction of N. It then leaves a smaller one alone.
+    """
+
+    reason: str
+    keep: float | None = None
+
+
+@dataclass(frozen=True)
+class RandomDirection:
+    """Replace the weights by a uniformly random direction that has their overlap with the first fit."""
+
+
+@dataclass(frozen=True)
+class RareEvent:
+    """Measure the ``rate``: (1/N) ln of the chance that a direction at this overlap is a solution."""
+
+    overlap: float
+
+
+@dataclass(frozen=True)
+class FirstInseparable:
+    """Measure the ``threshold``: the least number of patterns that no weights separate."""
+
+
+@dataclass(frozen=True)
+class FewestWeights:
+    """Measure the ``threshold``: how few of the largest weights still separate, once they are retrained."""
+
+
+PopulationStep: TypeAlias = Train | Prune | Transform | Noise | Grow | Initialise | Descend | Rewind
+Step: TypeAlias = (
+    PopulationStep | OtherFit | OtherStep | RandomDirection | RareEvent | FirstInseparable | FewestWeights
+)
 Steps: TypeAlias = tuple[Step, ...]
 PLAIN = Task()
-MAX_MARGIN, GIBBS = Train("max-margin"), Train("gibbs")
+MAX_MARGIN, GIBBS, WHITENED = Train("max-margin"), Train("gibbs"), Train("whitened")
 
 
 def rounds(keep: float, count: int = 1, learner: str = "max-margin") -> Steps:
@@ -161,37 +360,3 @@ def rounds(keep: float, count: int = 1, learner: str = "max-margin") -> Steps:
     """
     fit, count = Train(learner), int(domain.rounds(count))
     return fit, *(step for j in range(1, count + 1) for step in (Prune(keep ** (j / count)), fit))
-
-
-@dataclass(frozen=True)
-class Question:
-    """A protocol on a task, with the margin that counts as success."""
-
-    steps: Steps
-    task: Task = PLAIN
-    required_margin: float = 0.0
-
-    @property
-    def fits(self) -> int:
-        return sum(isinstance(step, Train) for step in self.steps)
-
-    def stopped(self, taken: int, load: float) -> Inseparable:
-        """The error for a protocol that ends early, after this many steps."""
-        return Inseparable(f"step {taken} of {len(self.steps)} is a fit with no solution at alpha = {load:g}")
-
-
-def question(protocol: Iterable[Step], task: Task, required_margin: float) -> Question:
-    """The question, if the chain applies to it."""
-    steps = tuple(protocol)
-    if strangers := [step for step in steps if not isinstance(step, Step)]:
-        raise ValueError(f"a step must be Train, Prune, Transform or Grow, got {strangers[0]!r}")
-    if len(steps) > MAX_STEPS:
-        raise NoTheory(f"the protocol has {len(steps):,} steps; the limit is {MAX_STEPS:,}")
-    fits = [index for index, step in enumerate(steps) if isinstance(step, Train)]
-    if not fits or not all(isinstance(step, Prune) and step.rule == "random" for step in steps[: fits[0]]):
-        raise NoTheory("there are no weights yet: only random pruning can come before the first fit")
-    if GIBBS in steps[1:]:
-        raise NoTheory("a Gibbs sample has a theory only as the first step, not as a refit")
-    if steps[0] == GIBBS and any(isinstance(step, Grow) for step in steps[: fits[1] if fits[1:] else None]):
-        raise NoTheory("a Gibbs sample has no gradient to grow by: train before growing")
-    return Question(steps, task, float(domain.required_margin(required_margin)))

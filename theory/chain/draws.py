@@ -18,10 +18,14 @@ STRATUM = 12  # a stratum needs this many members for each column that it is mad
 
 @dataclass(frozen=True)
 class Draws:
-    """A repeatable source of one uniform number per member of a population."""
+    """A repeatable source of one uniform number per member of a population.
+
+    Successive quasi-random numbers avoid each other. If `shuffled`, neighbours get independent ones.
+    """
 
     size: int
     seed: int
+    shuffled: bool = False
     used: int = 0
 
     def uniform(self, key: Array | None = None) -> tuple[Array, "Draws"]:
@@ -31,22 +35,26 @@ class Draws:
         dealt out in the order of `key`, so that members in a like state get evenly spread numbers.
         """
         if self.used < JOINT:
-            return _net(self.size, self.seed)[self.used], replace(self, used=self.used + 1)
+            return _net(self.size, self.seed, self.shuffled)[self.used], replace(self, used=self.used + 1)
         rng = np.random.default_rng([self.seed, self.used])
         values = np.empty(self.size)
         values[rng.permutation(self.size) if key is None else np.argsort(key)] = _sequence(self.size, rng)
         return values, replace(self, used=self.used + 1)
 
     def normal(self, key: Array | None = None) -> tuple[Array, "Draws"]:
+        """The next numbers as standard normals, and the source after them."""
         values, rest = self.uniform(key)
         return ndtri(values), rest
 
 
 @lru_cache(maxsize=24)
-def _net(size: int, seed: int) -> Array:
+def _net(size: int, seed: int, shuffled: bool) -> Array:
     from scipy.stats.qmc import Sobol
 
-    return np.ascontiguousarray(Sobol(JOINT, rng=seed).random(size).T + 2.0**-31)
+    points = Sobol(JOINT, rng=seed).random_base2((size - 1).bit_length())[:size]
+    if shuffled:
+        points = np.random.default_rng(seed).permutation(points)
+    return np.ascontiguousarray(points.T + 2.0**-31)
 
 
 def _sequence(size: int, rng: np.random.Generator) -> Array:
@@ -55,7 +63,7 @@ def _sequence(size: int, rng: np.random.Generator) -> Array:
     while len(cells) < size:
         flips = rng.random(len(cells)) < 0.5
         cells = np.concatenate([2 * cells + flips, 2 * cells + ~flips])
-    return (cells + 0.5) / size
+    return (cells[:size] + 0.5) / len(cells)
 
 
 def fresh(normal: Array, root: Array, history: Array, strata: list[Mask]) -> tuple[Array, Overlaps]:

@@ -8,26 +8,28 @@ from theory.gaussian import Array
 PROBES = 128
 
 
-def entrywise_values(function: Entrywise, weights: Array) -> Array:
+def entrywise_values(function: Entrywise, weights: Array, scales: Array | None = None) -> Array:
     """A function's values, after a test that each depends on its own weight alone.
 
-    It is called again on some of the weights: in another order, in parts, and beside larger ones.
+    It is called again on some of the weights: in another order, in parts, and beside larger ones. If
+    there are `scales`, they are its second argument.
 
     Raises
     ------
     NoTheory
         If a value changes, or the function raises or returns anything but one finite number per weight.
     """
-    values = _evaluate(function, weights)
+    arguments = np.array([weights] if scales is None else [weights, scales])
+    values = _evaluate(function, arguments)
     stride = max(len(weights) // PROBES, 1)
-    probes, expected = weights[::stride], values[::stride]
-    order, places = np.argsort(abs(probes)), np.arange(len(probes))
+    probes, expected = arguments[:, ::stride], values[::stride]
+    order, places = np.argsort(abs(probes[0])), np.arange(len(expected))
     small, large = np.array_split(order, 2)
     trials = {
-        "its position, the other weights or chance": (probes[order], order),
-        "the larger weights": (probes[small], small),
-        "the smaller weights": (probes[large], large),
-        "the other weights": (np.concatenate([probes, 5 * probes]), places),
+        "its position, the other weights or chance": (probes[:, order], order),
+        "the larger weights": (probes[:, small], small),
+        "the smaller weights": (probes[:, large], large),
+        "the other weights": (np.hstack([probes, 5 * probes]), places),
     }
     slack = 1e-12 * float(np.median(abs(expected)))
     for fault, (argument, own) in trials.items():
@@ -36,10 +38,11 @@ def entrywise_values(function: Entrywise, weights: Array) -> Array:
     return values
 
 
-def _evaluate(function: Entrywise, weights: Array) -> Array:
-    """The function's values on a copy of the weights: one finite number for each."""
+def _evaluate(function: Entrywise, arguments: Array) -> Array:
+    """The function's values on a copy of its arguments: one finite number for each weight."""
+    weights = arguments[0]
     try:
-        values = np.asarray(function(weights.copy()), dtype=float)
+        values = np.asarray(function(*arguments.copy()), dtype=float)
     except Exception as error:
         raise NoTheory(f"{_name(function)} raised {type(error).__name__}: {error}") from error
     if values.shape != weights.shape:

@@ -1,99 +1,78 @@
-"""An estimate of the chance of success at finite N."""
+"""An estimate of the chance of success at finite N.
+
+The number of patterns that an instance stores is taken as normal about N times the capacity. Its variance
+over its mean comes from the margin's fluctuations in the dense perceptron with random labels. Shifts of order
+1/N are left out. If the weights change after the last fit, the result is multiplied by (1 − ε)^P for their
+error share ε.
+"""
 
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
 from scipy.special import ndtr
 
-from theory import domain
-from theory.chain.capacities import Unbounded, capacity, deciding
-from theory.chain.description import (
-    MAX_MARGIN,
-    PLAIN,
-    Grow,
-    Inseparable,
-    NoTheory,
-    Prune,
-    Question,
-    Step,
-    Task,
-    Train,
-    question,
-)
-from theory.chain.solutions import solve
+from theory.chain import closed_forms
+from theory.chain.capacities import Unbounded, sampled_capacity, separating
+from theory.chain.coverage import NOT_SELF_AVERAGING, require_covered
+from theory.chain.description import Descend, Grow, Initialise, Inseparable, NoTheory, Prune, Rewind, Train
+from theory.chain.observables import Solution
+from theory.chain.question import Question, for_success
+from theory.chain.solutions import sampled_solution
 from theory.dense import Success, dispersion
 
 
-def success(
-    steps: Iterable[Step], load: float, size: int, task: Task = PLAIN, required_margin: float = 0.0
-) -> Success:
-    """An estimate of the chance that a protocol succeeds with N inputs.
-
-    The number of patterns that an instance stores is taken as normal about N times the capacity. Its
-    variance over its mean is taken from the margin's fluctuations in the dense perceptron with random labels.
-    Shifts of order 1/N are left out. If the weights change after the last fit, the result is multiplied by
-    (1 − ε)^P for their error share ε.
-
-    Parameters
-    ----------
-    steps, load, task, required_margin
-        As in `solve`.
-    size
-        N.
-
-    Returns
-    -------
-    Success
-        Of the kind ``"estimate"``.
-
-    Raises
-    ------
-    NoTheory
-        As in `solve`, and if a teacher's labels have a finite capacity: that transition is much wider.
-    """
-    asked = question(steps, task, required_margin)
-    load, inputs = float(domain.load(load)), float(domain.size(size))
-    last = max(index for index, step in enumerate(asked.steps) if isinstance(step, Train))
+def estimated_success(asked: Question, load: float, size: int) -> Success:
+    """The estimate, if the last weights come from a learner that separates whenever it can."""
+    asked = separating(for_success(asked))
+    require_covered(asked)
+    sources = Train | Descend | Initialise | Rewind
+    last = max(place for place, step in enumerate(asked.steps) if isinstance(step, sources))
+    if not isinstance(fit := asked.steps[last], Train) or fit.makes_errors:
+        raise NoTheory("for training that makes errors, the chance of making none at finite N is not known")
     if last == len(asked.steps) - 1:
-        return Success(_fits_succeed(deciding(asked), load, inputs), kind="estimate")
+        return Success(_fits_succeed(asked, load, size), kind="estimate")
     try:
-        error = solve(asked.steps, load, task, required_margin).error
+        error = _solution(asked, load).error
     except Inseparable:
         return Success(0.0, kind="estimate")
-    fits = _fits_succeed(deciding(replace(asked, steps=asked.steps[: last + 1])), load, inputs)
-    return Success(fits * (1 - error) ** (load * inputs), kind="estimate")
+    if math.isnan(error):
+        raise NoTheory(NOT_SELF_AVERAGING.format("the error of weights that change after their fit"))
+    fits = _fits_succeed(for_success(replace(asked, steps=asked.steps[: last + 1])), load, size)
+    return Success(fits * (1 - error) ** (load * size), kind="estimate")
 
 
 def _fits_succeed(asked: Question, load: float, size: float) -> float:
     """The variance grows with the number of patterns, as it does in Cover's law."""
-    task, margin = asked.task, asked.required_margin
     if (centre := _capacity(asked)) == math.inf:
-        return float(solve(asked.steps, load, task, margin).separable)
-    if task.teacher_density is not None:
+        return float(_solution(asked, load).separable)
+    if asked.task.teacher_density is not None:
         raise NoTheory("with a teacher, the width of the transition at finite N is not known")
     chance = float(ndtr((centre - load) / math.sqrt(_dispersion(asked, centre) * load / size)))
-    if asked.fits == 1:
+    if len(asked.steps) == 1:
         return chance
-    return min(chance, _fits_succeed(Question((MAX_MARGIN,), task), load, size))  # no mask rescues the rest
+    dense = Question((asked.any_solution,), asked.task)
+    return min(chance, _fits_succeed(dense, load, size))  # no mask rescues the rest
 
 
 @lru_cache(maxsize=1024)
 def _dispersion(asked: Question, centre: float) -> float:
     """With fixed signs, the number of weights that the last fit uses varies too, as a binomial count."""
-    task, margin = asked.task, asked.required_margin
-    free = dispersion(margin, task.output_rate)
-    if not task.positive:
+    free = dispersion(asked.required_margin, asked.task.output_rate)
+    if not asked.task.positive:
         return free
     support = [1.0, *(step.keep for step in asked.steps if isinstance(step, Prune | Grow))][-1]
-    used = 1 - solve(asked.steps, 0.95 * centre, task, margin, precision=0.01).silent
+    used = 1 - _solution(asked, 0.95 * centre, 0.01).silent
     return free + centre * max(1 / used - 1 / support, 0)
+
+
+def _solution(asked: Question, load: float, precision: float = 1e-3) -> Solution:
+    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision)
 
 
 @lru_cache(maxsize=1024)
 def _capacity(asked: Question) -> float:
     try:
-        return float(capacity(asked.steps, asked.task, asked.required_margin).capacity)
+        return float((closed_forms.capacity(asked, None, 0.0) or sampled_capacity(asked, 0.0, 2e-3)).capacity)
     except Unbounded:
         return math.inf

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from theory.chain.draws import fresh
-from theory.chain.penalties import PROXES
-from theory.chain.population import Fit, State
+from theory.chain.descent import fields_of
+from theory.chain.description import MAX_MARGIN, WHITENED, Train
+from theory.chain.draws import Overlaps, fresh
+from theory.chain.inputs import Frame
+from theory.chain.population import Fit, Solved, State, Weights
+from theory.chain.question import RECONSTRUCT
 from theory.chain.relaxation import relax
+from theory.chain.responses import VANISHING_RIDGE, Members, response
 from theory.chain.saddle import Point, Saddle
 from theory.dense import largest_margin
 from theory.gaussian import Array
@@ -17,130 +21,191 @@ from theory.roots import ConvergenceError
 UNMOVED = 1e-8  # a support that changes a fit by less than this squared distance leaves it as it is
 
 
-def train(state: State, learner: str) -> State:
-    """The state after a fit. If the support does not separate, it is the max-margin fit, with κ ≤ 0."""
-    if fit := _standing(state, learner):
-        return replace(state, current=fit.weights * state.support, fits=(*state.fits, fit), fitted=True)
+def train(state: State, step: Train) -> State:
+    """The state after a fit. If it must separate and cannot, it is the whitened fit, with κ ≤ 0."""
+    if step == RECONSTRUCT:
+        return _reconstruct(state)
+    if step == MAX_MARGIN and state.task.isotropic:
+        step = WHITENED
+    if fit := _standing(state, step):
+        return state.with_fit(fit)
+    if step.tends_to_max_margin and (widest := train(state, MAX_MARGIN)).fits[-1].room > 0:
+        return widest
     problem = Problem(state)
-    if learner == "max-margin":
-        return problem.after(problem.solve(learner), learner)
-    if state.fits and state.fits[-1].learner == learner:
-        point = problem.saddle.solve(problem.guess(learner), PROXES[learner])
+    if step == WHITENED or step.makes_errors:
+        return problem.after(problem.solve(step), step)
+    if problem.solved and problem.solved.step == step:
+        point = problem.saddle.solve(problem.guess(step), step)
         if point and point.x[problem.saddle.kappa] > 0:
-            return problem.after(point, learner)
-    if _standing(state, "max-margin"):
-        return problem.after(problem.solve(learner), learner)
-    widest = problem.solve("max-margin")
-    if widest.x[problem.saddle.kappa] <= 0:
-        return problem.after(widest, "max-margin")
-    return problem.after(problem.solve(learner, widest.x), learner)
+            return problem.after(point, step)
+    if _standing(state, WHITENED):
+        return problem.after(problem.solve(step), step)
+    start = problem.solve(WHITENED)
+    if start.x[problem.saddle.kappa] <= 0:
+        return problem.after(start, WHITENED)
+    return problem.after(problem.solve(step, start.x), step)
 
 
-def _standing(state: State, learner: str) -> Fit | None:
+def _reconstruct(state: State) -> State:
+    """Least squares on the fields before the cut. If it matches them, their least one carries over."""
+    uncut = state.uncut
+    assert uncut is not None
+    earlier = [fit for fit in state.fits if replace(state, current=uncut).holds(fit.weights)]
+    least_field = earlier[-1].margin * float(np.linalg.norm(uncut.values)) if earlier else math.nan
+    state, target = fields_of(state, uncut)
+    whole = state.with_fit(Fit(uncut, target, least_field / float(np.linalg.norm(uncut.values))))
+    if whole.holds(uncut) and state.load > state.share:
+        return whole
+    problem = Problem(state, target)
+    return problem.after(problem.solve(RECONSTRUCT), RECONSTRUCT, least_field)
+
+
+def _standing(state: State, step: Train) -> Fit | None:
     """An earlier fit that is still the solution on this support. The equations are singular there."""
-    same = (fit for fit in reversed(state.fits) if fit.learner == learner)
+    same = (fit for fit in reversed(state.fits) if fit.solved and fit.solved.step == step)
     return next((fit for fit in same if _distance(fit, state) < UNMOVED), None)
 
 
 def _distance(fit: Fit, state: State) -> float:
-    change = fit.unmasked * state.support - fit.weights
-    return float(change @ change)
+    """The squared change of v, relative to its norm, that the present support makes to a fit."""
+    values = fit.solved.unmasked if fit.solved else fit.weights.values
+    before = state.inputs.whiten(fit.weights.values)
+    change = state.inputs.whiten(values * state.support) - before
+    return float(change @ change / (before @ before))
 
 
 class Problem:
-    """A fit's equations with their fresh normals, and the ways to reach the solution."""
+    """A fit's equations with their fresh normals, and the ways to reach the solution.
 
-    def __init__(self, state: State) -> None:
-        self.state, support = state, state.support
-        last = state.fits[-1] if state.fits else None
-        weights, patterns = state.weights, state.patterns
-        g, self.patterns = patterns.normal(last.cavity / patterns.root if last else None)
-        h, self.weights = weights.normal(last.unmasked / weights.root + 1e3 * support if last else None)
-        constants = [patterns.root, -patterns.root * patterns.signs][: 1 + state.task.threshold]
+    A `target` replaces the field 1 that a loss aims at.
+    """
+
+    def __init__(self, state: State, target: Array | None = None) -> None:
+        self.state, self.solved = state, state.fits[-1].solved if state.fits else None
+        patterns, directions, key = state.patterns, len(state.weights.basis), None
+        if state.fits:
+            fields = state.fits[-1].fields / self._length(state.fits[-1].weights)
+            key = (fields - self.solved.reaction if self.solved else fields) / patterns.root
+        g, self.patterns = patterns.normal(key)
+        constants = [patterns.root if target is None else target]
+        if state.task.threshold:
+            constants.append(-patterns.root * patterns.signs)
         columns = np.array([*patterns.partners, 0 * g, *patterns.basis, *constants])
-        active = last.cavity < last.margin * patterns.root if last else np.zeros(len(g), dtype=bool)
-        directions = len(weights.basis)
         columns[: -len(constants)] *= -1
+        active = self.solved.reaction > 0 if self.solved else np.zeros(len(g), dtype=bool)
         self.g, of_patterns = fresh(g, patterns.root, columns, [active, ~active])
         columns[directions] = -self.g
-        self.history = np.array([*weights.basis, *weights.partners, weights.root])
-        free = support & last.free if last else support
-        self.h, of_weights = fresh(h, weights.root, self.history, [free, support & ~free, ~support])
-        self.history[-1] = self.h
-        kept = self.history.compress(support, axis=1)
-        self.saddle = Saddle(
-            state.load, columns, kept, weights.root[support], directions, state.task.positive
-        )
+
+        self.history = np.array([*state.weights.basis, *state.weights.partners, state.weights.root])
+        self.frame = Frame(state.inputs, state.support) if state.task.correlated else None
+        kept, members, of_weights = self._rotated(self.frame) if self.frame else self._on_support()
+        self.saddle = Saddle(state.load, columns, patterns.root, kept, members, directions)
         for group, gram in of_patterns:
             if np.array_equal(group, active):
                 self.saddle.patterns.start_from(active, gram, directions)
         for group, gram in of_weights:
-            if np.array_equal(group, free):
-                self.saddle.weights.start_from(free[support], gram, -1)
+            self.saddle.weights.start_from(group, gram, -1)
 
-    def solve(self, learner: str, start: Array | None = None) -> Point:
+    def _on_support(self) -> tuple[Array, Members, Overlaps]:
+        """Put h last in the history. Returns the support's columns and members, and any overlaps to reuse."""
+        state, solved, root, support = self.state, self.solved, self.state.weights.root, self.state.support
+        key = solved.unmasked / root / np.linalg.norm(solved.unmasked) + 1e3 * support if solved else None
+        h, self.weights = state.weights.normal(key)
+        free = support & solved.free if solved else support
+        self.history[-1], overlaps = fresh(h, root, self.history, [free, support & ~free, ~support])
+        scales = state.inputs.scales[support] if np.ndim(state.inputs.scales) else state.inputs.scales
+        reusable = [(free[support], gram) for group, gram in overlaps if np.array_equal(group, free)]
+        members = Members(root[support], scales, state.task.positive)
+        return self.history.compress(support, axis=1), members, reusable
+
+    def _rotated(self, frame: Frame) -> tuple[Array, Members, Overlaps]:
+        """As `_on_support`, in the frame's coordinates. h is drawn inside the frame and outside it apart."""
+        inputs, root = self.state.inputs, self.state.weights.root
+        h, self.weights = self.state.weights.normal()
+        self.history[-1] = h * root
+        inside = frame.coordinates(self.history)
+        outside = self.history - inputs.whiten(frame.weights(inside))
+        own_root = np.full(len(frame.scales), root[0])
+        h, self.weights = self.weights.normal(np.resize(frame.scales, len(root)))
+        inside[-1] = fresh(h[: len(own_root)], own_root, inside[:-1], [own_root > 0])[0]
+        self.history[-1] = inputs.whiten(frame.weights(inside[-1]))
+        if (rest := 1 - len(own_root) / len(root)) > 0:
+            self.history[-1] += math.sqrt(rest) * fresh(outside[-1] / root, root, outside[:-1], [root > 0])[0]
+        return inside, Members(own_root, frame.scales, False), []
+
+    def _length(self, weights: Weights) -> float:
+        return float(np.linalg.norm(self.state.inputs.whiten(weights.values)))
+
+    def solve(self, step: Train, start: Array | None = None) -> Point:
         """Newton's method from the guess, and failing that relaxation from ever bolder starts."""
-        if learner == "max-margin" and (point := self.saddle.solve(self.guess(learner), PROXES[learner])):
+        if step == WHITENED and (point := self.saddle.solve(self.guess(step), step)):
             return point
         for boldness in (1.0, 5.0, 0.2):
-            x = start if start is not None and boldness == 1 else self.guess(learner, boldness)
-            if point := relax(self.saddle, x, learner):
+            x = start if start is not None and boldness == 1 else self.guess(step, boldness)
+            if point := relax(self.saddle, x, step):
                 return point
-        raise ConvergenceError(f"the equations of the {learner} fit were not solved")
+        raise ConvergenceError(f"the equations of the {step.learner} fit were not solved")
 
-    def guess(self, learner: str, boldness: float = 1.0) -> Array:
+    def guess(self, step: Train, boldness: float = 1.0) -> Array:
         """A start near the last fit, the further from it the more the new support changes it."""
-        state, saddle = self.state, self.saddle
+        state, saddle, solved = self.state, self.saddle, self.solved
         x = np.zeros(len(saddle.patterns.columns) + 1)
-        x[-1] = saddle.root @ saddle.root / (1 + state.task.positive)
-        if not state.fits:
-            x[saddle.c] = overlap = math.sqrt(state.load / (state.load + boldness)) * saddle.sigma
+        x[-1] = room = float(saddle.members.root @ saddle.members.root) / (1 + state.task.positive)
+        if solved is None or solved.step.makes_errors > step.makes_errors:
+            overlap = 0.0
+            if state.task.teacher_density is not None:
+                x[0] = overlap = math.sqrt(state.load / (state.load + boldness))
             x[saddle.sigma] = math.sqrt(1 - overlap**2)
-            x[saddle.kappa] = largest_margin(state.load / x[-1]) * x[saddle.sigma] + overlap / 2
+            widest = largest_margin(state.load / room) * x[saddle.sigma] + overlap / 2
+            x[saddle.kappa] = boldness if step.makes_errors else widest
             return x
         last, root = state.fits[-1], state.patterns.root
-        moved = _distance(last, state) + 0.05 * (last.learner != learner)
-        active = last.cavity < last.margin * root
+        length, moved = (
+            self._length(last.weights),
+            min(_distance(last, state), 1) + 0.05 * (solved.step != step),
+        )
         crowding = (
-            min(state.load * (root[active] @ root[active]) / x[-1], 1) if learner == "max-margin" else 1
+            min(state.load * float(root**2 @ (solved.reaction > 0)) / room, 1) if step == WHITENED else 1
         )
         variance = boldness * moved / max(1 - crowding, 0.7 * moved ** (1 / 3))
         x[saddle.sigma] = math.sqrt(variance / (1 + variance))
         overlap = math.sqrt(1 / (1 + variance))
-        overlaps = self.history[:-1] @ last.weights
-        reaction = np.maximum(last.margin * root - last.cavity, 0)
+        overlaps = self.history[:-1] @ state.inputs.whiten(last.weights.values) / length
         x[saddle.c] = overlap * overlaps[saddle.c]
-        known = -(saddle.patterns.columns[saddle.a] @ reaction)
+        known = -(saddle.patterns.columns[saddle.a] @ solved.reaction)
         x[saddle.a] = overlap * (overlaps[saddle.sigma :] / math.sqrt(state.load) - known)
-        x[saddle.kappa] = overlap * last.margin
-        x[saddle.theta : -1] = last.threshold
-        if last.learner == learner != "max-margin":
-            x[-1] = last.level
+        x[saddle.kappa] = 1 / length if step.makes_errors else overlap * solved.kappa
+        x[saddle.theta : -1] = last.weights.threshold / length
+        if solved.step == step != WHITENED:
+            x[-1] = solved.level
         return x
 
-    def after(self, point: Point, learner: str) -> State:
+    def after(self, point: Point, step: Train, least_target: float = 1.0) -> State:
         """The state with this solution as its last fit."""
-        state, saddle, x = self.state, self.saddle, point.x
-        field = point.coefficients @ self.history
-        response = PROXES[learner](field, state.weights.root, x[-1], point.stiffness, state.task.positive)
-        weights, margin = response.weights * state.support, float(x[saddle.kappa])
-        fit = Fit(
-            learner,
-            margin,
-            margin,
-            float(x[saddle.theta : -1].sum()),
-            weights,
-            cavity=margin * state.patterns.root - x[:-1] @ saddle.patterns.columns,
-            unmasked=response.weights,
-            gradient=field - point.stiffness * weights,
-            free=response.free,
-            level=float(x[-1]),
-        )
+        state, saddle, x, inputs = self.state, self.saddle, point.x, self.state.inputs
+        kappa, level, force = float(x[saddle.kappa]), float(x[-1]), point.coefficients @ self.history
+        if self.frame:
+            values, free = self.frame.weights(point.response.values), state.support
+        else:
+            everyone = Members(state.weights.root, inputs.scales, state.task.positive)
+            found = response(step, force, everyone, kappa, level, point.stiffness)
+            unmasked, free = found.values / inputs.scales, found.free
+            values = unmasked * state.support
+        whitened, norm = inputs.whiten(values), float(np.linalg.norm(values))
+        gradient = inputs.gradient(force - point.stiffness * whitened)
+        if self.frame:  # for an absent weight, the value that it would take alone
+            unmasked = np.where(state.support, values, gradient / (point.stiffness * inputs.scales**2))
+        reaction, margin = point.reaction.values, kappa / norm
+        fields = kappa * saddle.patterns.columns[saddle.kappa] - x[:-1] @ saddle.patterns.columns + reaction
+        gain, room = 1 / norm, margin if step != WHITENED else kappa
+        if step.makes_errors:
+            is_square = step.learner in ("square", "reconstruct") and not step.penalised
+            interpolates = is_square and level**2 * VANISHING_RIDGE > 1
+            gain, room, margin = 1 / kappa, math.inf, least_target * margin if interpolates else math.nan
+        weights = Weights(gain * values, gain * float(x[saddle.theta : -1].sum()))
+        solved = Solved(step, kappa, level, reaction, gain * unmasked, gradient, free)
         return replace(
             state,
-            weights=self.weights.extended(weights, self.h),
-            patterns=self.patterns.extended(point.reaction, self.g),
-            current=weights,
-            fits=(*state.fits, fit),
-            fitted=True,
-        )
+            weights=self.weights.extended(whitened).partnered(self.history[-1].copy()),
+            patterns=self.patterns.extended(reaction).partnered(self.g),
+        ).with_fit(Fit(weights, gain * fields, margin, room, solved))

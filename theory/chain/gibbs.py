@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri_exp
 
-from theory.chain.draws import fresh
-from theory.chain.population import Fit, Side, State
+from theory.chain.population import Fit, Side, State, Weights
 from theory.gaussian import Array, hazard, log_tail, overshoot
 from theory.roots import rising_root
 
@@ -31,8 +30,8 @@ class Thermal(NamedTuple):
 
 def sample(state: State, margin: float, room: float) -> State:
     """The state after a uniform draw among the weights whose margin exceeds `margin`. Some must exist."""
-    g, patterns = _fresh(state.patterns)
-    h, weights = _fresh(state.weights)
+    g, patterns = state.patterns.uncorrelated()
+    h, weights = state.weights.uncorrelated()
 
     def at_odds(log_odds: float) -> Thermal:
         def excess(slope: float) -> float:
@@ -48,18 +47,16 @@ def sample(state: State, margin: float, room: float) -> State:
     )
     found, width = at_odds(log_odds), 1 / math.sqrt(1 + math.exp(log_odds))
     force = patterns.root * hazard(found.cut)
-    beyond, patterns = _beyond(patterns.extended(force, g), found.cut)
+    beyond, patterns = _beyond(patterns.extended(force).partnered(g), found.cut)
     noise = patterns.root * beyond - force
     noise -= (patterns.basis[0] @ noise) * patterns.basis[0]
-    patterns = replace(patterns, partners=(*patterns.partners, noise))
     fields = patterns.root * (margin + width * (beyond - found.cut))
     floor = -found.pull if state.task.positive else np.full_like(h, -np.inf)
-    beyond, weights = _beyond(weights.extended(found.mean, h), floor)
+    beyond, weights = _beyond(weights.extended(found.mean).partnered(h), floor)
     drawn = weights.root * (found.pull + beyond)
     drawn /= np.linalg.norm(drawn)
-    fit = Fit("gibbs", margin, room, found.threshold, drawn, fields, drawn, 0 * drawn, state.support, 0.0)
-    weights = weights.extended(drawn, None)
-    return replace(state, weights=weights, patterns=patterns, current=drawn, fits=(fit,), fitted=True)
+    state = replace(state, weights=weights.extended(drawn), patterns=patterns.partnered(noise))
+    return state.with_fit(Fit(Weights(drawn, found.threshold), fields, margin, room))
 
 
 def _thermal(state: State, g: Array, h: Array, margin: float, odds: float, slope: float) -> Thermal:
@@ -92,9 +89,3 @@ def _beyond(side: Side, cut: Array) -> tuple[Array, Side]:
     """A normal for each member, given that it exceeds the member's cut."""
     uniform, draws = side.draws.uniform()
     return -ndtri_exp(np.log(uniform) + log_tail(cut)), replace(side, draws=draws)
-
-
-def _fresh(side: Side) -> tuple[Array, Side]:
-    normal, side = side.normal()
-    history = np.array([*side.basis, *side.partners, side.root])
-    return fresh(normal, side.root, history, [side.root > 0])[0], side

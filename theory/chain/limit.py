@@ -3,8 +3,8 @@
 import math
 
 from theory import domain, one_round
-from theory.chain.capacities import capacity
 from theory.chain.description import PLAIN, Prune, Step, Task, Train
+from theory.chain.dispatch import capacity
 from theory.records import Capacity
 
 ROUNDS = (8, 16, 32)
@@ -33,20 +33,12 @@ def limit_of_rounds(
         Its error adds their errors to a third of the change from the extrapolation of 8 and 16 rounds.
     """
     keep = float(domain.kept_fraction(keep))
-    if mild := mild_rounds(keep, task, float(domain.required_margin(required_margin))):
-        return mild
+    if task == PLAIN and one_round.is_mild(keep):  # too little is removed for the number of rounds to matter
+        return capacity(_eased(keep, ROUNDS[0]), task, required_margin)
     few, some, many = (capacity(_eased(keep, k), task, required_margin, precision=precision) for k in ROUNDS)
     limit, rough = 2 * many.capacity - some.capacity, 2 * some.capacity - few.capacity
     sampling = math.hypot(2 * many.numerical_error, some.numerical_error)
     return Capacity(limit, sampling + abs(limit - rough) / 3)
-
-
-def mild_rounds(keep: float, task: Task, required_margin: float) -> Capacity | None:
-    """If very little is removed, one round stands for any number, and the dense capacity bounds the error."""
-    if task != PLAIN or not one_round.is_mild(keep):
-        return None
-    least, most = (one_round.capacity(share, "magnitude", required_margin) for share in (keep, 1.0))
-    return Capacity(least, most - least)
 
 
 def _eased(keep: float, count: int) -> list[Step]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from theory.chain.coverage import is_dominated
 from theory.chain.population import State
 from theory.gaussian import Array
 from theory.quadrature import normal_rule
@@ -34,11 +35,13 @@ class Solution(Prediction):
         Whether every field exceeds the required margin.
     margin
         The least field over |w|₂. It is 0 if the last step is a fit with no solution, and then the other
-        values are NaN. It is NaN for weights that changed after their fit: their least field has no limit.
+        values are NaN. It is NaN for weights that make errors or changed after their fit: their least field
+        has no limit.
     overlap
         The cosine with the weights of the first fit.
     error
-        The share of the patterns whose field is at most the required margin times |w|₂.
+        The share of the patterns whose field is at most the required margin times |w|₂. It is NaN if it
+        does not self-average.
     silent
         The share of all N weights that are zero.
     generalisation
@@ -64,42 +67,44 @@ NO_SOLUTION = Solution(False, 0.0, math.nan, math.nan, math.nan)
 
 def observe(state: State, required_margin: float) -> Array:
     """The values in the order of `Errors`."""
-    norm, shares = np.linalg.norm(state.current), state.weights.root**2
-    unit, used = state.current / norm, state.current != 0
-    generalisation = recovered = math.nan
+    values, shares = state.current.values, state.weights.root**2
+    used = values != 0
+    overlap = generalisation = recovered = math.nan
+    if state.fits:
+        first = state.fits[0].weights.values
+        overlap = min(float(first @ values / (np.linalg.norm(first) * np.linalg.norm(values))), 1)
     if state.task.teacher_density is not None:
-        teacher = state.weights.basis[0]
-        generalisation = _generalisation(state, float(teacher @ unit), state.fits[-1].threshold / float(norm))
-        recovered = shares[used & (teacher != 0)].sum() / shares[teacher != 0].sum()
-    return np.array(
-        [
-            state.fits[-1].margin if is_fitted(state) else math.nan,
-            min(state.fits[0].weights @ unit, 1),
-            error_share(state, required_margin),
-            shares[~used].sum(),
-            generalisation,
-            recovered,
-        ]
-    )
+        whitened = state.inputs.whiten(values)
+        length = float(np.linalg.norm(whitened))
+        aligned = float(state.weights.basis[0] @ whitened)
+        generalisation = _generalisation(state, aligned / length, state.current.threshold / length)
+        recovered = shares[used & state.taught].sum() / shares[state.taught].sum()
+    error = error_share(state, required_margin)
+    return np.array([margin_of(state), overlap, error, shares[~used].sum(), generalisation, recovered])
 
 
-def is_fitted(state: State) -> bool:
-    """Whether the weights are still those of the last fit."""
-    return state.fitted or bool(np.linalg.norm(state.current - state.fits[-1].weights) < 1e-7)
+def margin_of(state: State) -> float:
+    """The least field over |w|, or NaN if it has no limit."""
+    return state.fits[-1].margin if _is_fitted(state) else math.nan
 
 
 def error_share(state: State, required_margin: float) -> float:
     """The share of the fields that are at most the required margin."""
-    fit, root = state.fits[-1], state.patterns.root
-    if is_fitted(state):
-        if fit.learner == "gibbs" or fit.margin > required_margin:
+    root, needed = state.patterns.root, required_margin * np.linalg.norm(state.current.values)
+    if _is_fitted(state):
+        fit = state.fits[-1]
+        if fit.margin >= required_margin:
             return 0.0
-        return float(root**2 @ (fit.cavity <= required_margin * root))
-    change = state.current - fit.weights
-    shift, deviation = state.field(change)
-    fields = (np.maximum(fit.margin * root, fit.cavity) + shift) / root
-    needed = required_margin * np.linalg.norm(state.current)
-    return float(root**2 @ ndtr((needed - fields) / max(deviation, 1e-12)))
+        return float(root**2 @ (fit.fields <= needed * root))
+    if is_dominated(state.task):
+        return math.nan
+    deviation = np.linalg.norm(state.weights.novelty(state.inputs.whiten(state.current.values)))
+    return float(root**2 @ ndtr((needed - state.fields(state.current) / root) / max(deviation, 1e-12)))
+
+
+def _is_fitted(state: State) -> bool:
+    """Whether the weights are still those of the last fit."""
+    return bool(state.fits) and state.holds(state.fits[-1].weights)
 
 
 def _generalisation(state: State, overlap: float, threshold: float) -> float:

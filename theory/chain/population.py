@@ -2,6 +2,9 @@
 
 Members stand for unequal shares of the whole, so that rare and important ones are well sampled. Every
 column is stored multiplied by `root`, the square root of the share: an average of a product is a dot product.
+Once a vector's new direction has joined its history, with a fresh partner normal, the matrix acts as
+
+    Xv/√N = G·E[Wv] + L·E[Hv]/√α,        Xᵀr/√N = √α H·E[Lr] + α W·E[Gr].
 """
 
 import math
@@ -10,8 +13,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from theory.chain.description import Task
-from theory.chain.draws import Draws, Mask
+from theory.chain.description import Task, Train
+from theory.chain.draws import Draws, Mask, fresh
+from theory.chain.inputs import Inputs, block_size, mixing
 from theory.gaussian import Array
 
 WEIGHT_STRETCH, PATTERN_STRETCH = 1.4, 1.2  # the first normal is drawn this much too wide
@@ -28,7 +32,7 @@ class Side:
     signs
         A pattern's label, or the sign that a weight is held to. Weights are stored times this sign.
     basis
-        The orthonormalised history: W of the weights, L of the patterns' multipliers.
+        The orthonormalised history: W of the weights, L of the patterns' reactions.
     partners
         One normal for each column in the other side's basis: H for the weights, G for the patterns.
     draws, first
@@ -49,45 +53,87 @@ class Side:
         values, draws = self.draws.normal(key)
         return values, replace(self, draws=draws)
 
-    def extended(self, column: Array, partner: Array | None) -> "Side":
-        """The population with the new direction of a column, and with one more partner."""
+    def uncorrelated(self, key: Array | None = None, support: Mask | None = None) -> tuple[Array, "Side"]:
+        """A fresh normal times `root`, with no overlap with the history on the support or off it."""
+        normal, side = self.normal(key)
+        history = np.array([*self.basis, *self.partners, self.root])
+        strata = [self.root > 0] if support is None else [support, ~support]
+        return fresh(normal, self.root, history, strata)[0], side
+
+    def novelty(self, column: Array) -> Array:
+        """The part of a column that lies outside the history."""
         if self.basis:
             basis = np.array(self.basis)
             for _ in range(2):  # the second pass restores what cancellation lost
                 column = column - (basis @ column) @ basis
-        partners = self.partners if partner is None else (*self.partners, partner)
-        return replace(self, basis=(*self.basis, column / np.linalg.norm(column)), partners=partners)
+        return column
+
+    def extended(self, column: Array) -> "Side":
+        """The population with the new direction of a column."""
+        novelty = self.novelty(column)
+        return replace(self, basis=(*self.basis, novelty / np.linalg.norm(novelty)))
+
+    def partnered(self, partner: Array) -> "Side":
+        """The population with one more partner."""
+        return replace(self, partners=(*self.partners, partner))
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A vector w with its threshold."""
+
+    values: Array
+    threshold: float = 0.0
+
+
+@dataclass(frozen=True)
+class Solved:
+    """What a solved fit leaves for the next one and for growth, in units in which v has unit mean square.
+
+    Attributes
+    ----------
+    step
+        The fit whose equations were solved.
+    kappa, level
+        κ and t, as in `responses`.
+    reaction
+        Each pattern's r.
+    unmasked, gradient, free
+        For each weight, on the support or off it: the value that the fit would give it, on the scale of the
+        fit's weights; Xᵀr; and whether it is at no bound or kink of the penalty.
+    """
+
+    step: Train
+    kappa: float
+    level: float
+    reaction: Array
+    unmasked: Array
+    gradient: Array
+    free: Mask
 
 
 @dataclass(frozen=True)
 class Fit:
-    """One trained vector, at unit mean square.
+    """One trained vector.
 
     Attributes
     ----------
-    margin, threshold
-        κ and θ. An inseparable fit has κ ≤ 0.
+    weights, fields
+        w and θ, and each pattern's field. A learner that must separate leaves w at unit mean square.
+    margin
+        The least field over |w|. It is at most 0 for an inseparable fit, and NaN if it has no limit.
     room
-        Positive if the fit exists: κ, or for a Gibbs sample the largest margin less the required one.
-    weights, cavity
-        w, and each pattern's field without its own reaction. Its field is the larger of that and κ.
-    unmasked, gradient, free
-        For each weight, on the support or off it: the value that the fit would give it, Xᵀλ, and whether
-        it is at no bound or kink of the penalty.
-    level
-        The number t in the learner's prox.
+        Positive if the fit exists: the margin, or for a Gibbs sample the largest margin less the required
+        one. It is infinite for a learner that may make errors.
+    solved
+        None for training that solves no equations.
     """
 
-    learner: str
-    margin: float
-    room: float
-    threshold: float
-    weights: Array
-    cavity: Array
-    unmasked: Array
-    gradient: Array
-    free: Mask
-    level: float
+    weights: Weights
+    fields: Array
+    margin: float = math.nan
+    room: float = math.inf
+    solved: Solved | None = None
 
 
 @dataclass(frozen=True)
@@ -98,37 +144,81 @@ class State:
     ----------
     support, current
         The weights that a fit may use, and their values now.
+    taught
+        The teacher's support.
     fits
         Every fit so far, in order.
-    fitted
-        Whether no step has touched the weights since the last fit.
+    initial, uncut
+        The weights of the last `Initialise`, on every input; and those before the cuts that came last.
     """
 
     task: Task
     load: float
+    inputs: Inputs
     weights: Side
     patterns: Side
     support: Mask
-    current: Array
+    current: Weights
+    taught: Mask
     fits: tuple[Fit, ...] = ()
-    fitted: bool = False
+    initial: Weights | None = None
+    uncut: Weights | None = None
 
-    def field(self, vector: Array) -> tuple[Array, float]:
-        """The part of a vector's fields that the history fixes, and the deviation of the normal rest."""
-        field, explained = np.zeros_like(self.patterns.root), 0.0
-        for direction, partner in zip(self.weights.basis, self.patterns.partners, strict=True):
-            overlap = float(direction @ vector)
-            field += overlap * partner
-            explained += overlap**2
-        for direction, partner in zip(self.patterns.basis, self.weights.partners, strict=True):
-            field += partner @ vector / math.sqrt(self.load) * direction
-        return field, math.sqrt(max(float(vector @ vector) - explained, 0))
+    @property
+    def share(self) -> float:
+        """The support, as a fraction of N."""
+        return float(self.weights.root**2 @ self.support)
+
+    def forward(self, vector: Array) -> Array:
+        """Xv/√N, as far as the history fixes it."""
+        product = _through(vector, self.weights.basis, self.patterns.partners, self.patterns.root)
+        memory = _through(vector, self.weights.partners, self.patterns.basis, self.patterns.root)
+        return product + memory / math.sqrt(self.load)
+
+    def backward(self, vector: Array) -> Array:
+        """Xᵀr/√N, as far as the history fixes it."""
+        product = _through(vector, self.patterns.basis, self.weights.partners, self.weights.root)
+        memory = _through(vector, self.patterns.partners, self.weights.basis, self.weights.root)
+        return math.sqrt(self.load) * product + self.load * memory
+
+    def fields(self, weights: Weights) -> Array:
+        """The patterns' fields under these weights, as far as the history fixes them."""
+        shift = weights.threshold * self.patterns.root * self.patterns.signs
+        return self.forward(self.inputs.whiten(weights.values)) + shift
+
+    def holds(self, weights: Weights) -> bool:
+        """Whether these are the current weights."""
+        change = np.linalg.norm(self.current.values - weights.values)
+        return bool(change <= 1e-7 * np.linalg.norm(weights.values))
+
+    def with_values(self, values: Array) -> "State":
+        """The state with these weights on the support, clipped to their signs, and the same threshold."""
+        allowed = np.maximum(values, 0) if self.task.positive else values
+        return replace(self, current=Weights(allowed * self.support, self.current.threshold), uncut=None)
+
+    def with_fit(self, fit: Fit) -> "State":
+        """The state with one more fit, whose weights are the current ones."""
+        current = replace(fit.weights, values=fit.weights.values * self.support)
+        return replace(self, current=current, uncut=None, fits=(*self.fits, fit))
 
 
-def untrained(task: Task, load: float, size: int, replica: int) -> State:
+def _through(vector: Array, sources: tuple[Array, ...], targets: tuple[Array, ...], like: Array) -> Array:
+    total = np.zeros_like(like)
+    for source, target in zip(sources, targets, strict=True):
+        total += (source @ vector) * target
+    return total
+
+
+def untrained(task: Task, group: int, load: float, size: int, replica: int) -> State:
     """The populations before any step. A teacher is the first column of the weights' history."""
-    weights = _side(size, 2 * replica, WEIGHT_STRETCH)
-    patterns = _side(size, 2 * replica + 1, PATTERN_STRETCH)
+    block = block_size(task, group)
+    if block == 1:
+        weights = _stretched(Draws(size, 2 * replica), WEIGHT_STRETCH)
+    else:  # neighbours must have equal shares and independent draws
+        weights = _stretched(Draws(block * math.ceil(size / block), 2 * replica, shuffled=True), 1.0)
+    weights, inputs = _with_inputs(weights, task, block)
+    patterns = _stretched(Draws(size, 2 * replica + 1), PATTERN_STRETCH)
+    everyone = taught = np.ones(len(weights.root), dtype=bool)
     if task.threshold or task.teacher_density is not None:
         patterns, raised, within = _split(patterns, task.output_rate)
         patterns = replace(patterns, signs=np.where(raised, 1.0, -1.0))
@@ -139,27 +229,50 @@ def untrained(task: Task, load: float, size: int, replica: int) -> State:
         partner = flips * field * patterns.root
         partner /= np.linalg.norm(partner)
         patterns = replace(patterns, signs=flips * patterns.signs, partners=(partner,))
-        weights, used, within = _split(weights, task.teacher_density)
-        teacher = ndtri((1 + within) / 2 if task.positive else within) * used
-        weights = weights.extended(teacher * weights.root, None)
+        weights, taught, within = _split(weights, task.teacher_density, equal_shares=block > 1)
+        teacher = ndtri((1 + within) / 2 if task.positive else within) * taught
+        weights = weights.extended(inputs.whiten(teacher * weights.root))
     if task.inhibitory:
         uniform, draws = weights.draws.uniform()
         weights = replace(weights, signs=np.where(uniform < task.inhibitory, -1.0, 1.0), draws=draws)
-    return State(task, load, weights, patterns, np.ones(size, dtype=bool), np.zeros(size))
+    return State(task, load, inputs, weights, patterns, everyone, Weights(np.zeros(len(everyone))), taught)
 
 
-def _side(size: int, seed: int, stretch: float) -> Side:
-    normal, draws = Draws(size, seed).normal()
+def _stretched(draws: Draws, stretch: float) -> Side:
+    normal, draws = draws.normal()
     root = np.exp(-(normal**2) * (stretch**2 - 1) / 4)
-    return Side(root / np.linalg.norm(root), np.ones(size), (), (), draws, stretch * normal)
+    return Side(root / np.linalg.norm(root), np.ones(draws.size), (), (), draws, stretch * normal)
 
 
-def _split(side: Side, share: float) -> tuple[Side, Mask, Array]:
-    """Let half of the members stand for this share. Returns them, and a uniform within either half."""
+def _with_inputs(side: Side, task: Task, block: int) -> tuple[Side, Inputs]:
+    """Give each member its input's deviation. Where shares may differ, large ones are drawn more often."""
+    correlations = mixing(task, block)
+    if task.covariance is not None:
+        deviations = np.sqrt(np.diag(task.covariance))
+        if block > 1:
+            return side, Inputs(np.resize(deviations, len(side.root)), correlations)
+        uniform, draws = side.draws.uniform()
+        return replace(side, draws=draws), Inputs(
+            np.sort(deviations)[(uniform * len(deviations)).astype(int)]
+        )
+    if not (spread := task.input_spread):
+        return side, Inputs(1.0, correlations)
+    normal, draws = side.draws.normal()
+    z = normal if block > 1 else spread / 2 + (1 + 0.4 * spread) * normal
+    root = side.root * np.exp((normal**2 - z**2) / 4)
+    side = replace(side, root=root / np.linalg.norm(root), draws=draws)
+    return side, Inputs(np.exp(spread * z - spread**2), correlations)
+
+
+def _split(side: Side, share: float, equal_shares: bool = False) -> tuple[Side, Mask, Array]:
+    """Choose members, if possible half, to stand for this share. Returns them, and a uniform in each."""
     uniform, draws = side.draws.uniform()
     if share in (0, 1):
         return replace(side, draws=draws), np.full(len(uniform), bool(share)), uniform
-    chosen, root = uniform < 0.5, side.root.copy()
-    root[chosen] *= math.sqrt(share) / np.linalg.norm(root[chosen])
-    root[~chosen] *= math.sqrt(1 - share) / np.linalg.norm(root[~chosen])
-    return replace(side, root=root, draws=draws), chosen, 2 * uniform % 1
+    cut = share if equal_shares else 0.5
+    chosen, root = uniform < cut, side.root.copy()
+    if not equal_shares:
+        root[chosen] *= math.sqrt(share) / np.linalg.norm(root[chosen])
+        root[~chosen] *= math.sqrt(1 - share) / np.linalg.norm(root[~chosen])
+    within = np.where(chosen, uniform / cut, (uniform - cut) / (1 - cut))
+    return replace(side, root=root, draws=draws), chosen, within

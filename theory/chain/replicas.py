@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import stdtrit
 
-from theory.chain.description import Question
+from theory.chain.question import Question
 from theory.gaussian import Array, Floats
 from theory.roots import ConvergenceError
 
@@ -24,7 +24,7 @@ class Imprecise(Exception):
 
 def refined(attempt: Callable[[int, int], Result], asked: Question, subject: str) -> Result:
     """The first result of ``attempt(size, replicas)`` that is precise enough."""
-    first = min(max(2 ** math.ceil(math.log2(MEMBERS_PER_FIT * asked.fits)), SMALLEST), LARGEST)
+    first = min(max(2 ** math.ceil(math.log2(MEMBERS_PER_FIT * asked.directions)), SMALLEST), LARGEST)
     reason = ""
     for size in sorted({first, min(4 * first, LARGEST), LARGEST}):
         for count in REPLICAS:
@@ -42,7 +42,7 @@ def refined(attempt: Callable[[int, int], Result], asked: Question, subject: str
 
 def bias(asked: Question, size: int) -> float:
     """The part of an error that replicas share, and so cannot show."""
-    return BIAS * asked.fits / size
+    return BIAS * asked.directions / size
 
 
 def mean_and_error(values: Array) -> tuple[Floats, Floats]:

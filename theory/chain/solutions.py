@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from theory import domain
-from theory.chain import closed_forms
-from theory.chain.description import PLAIN, Inseparable, Question, Step, Task, question
+from theory.chain.coverage import require_covered
+from theory.chain.description import PLAIN, Inseparable, Step, Task
+from theory.chain.editing import signed_weights
 from theory.chain.observables import NO_SOLUTION, Errors, Solution, observe
 from theory.chain.population import State
+from theory.chain.question import Question, question
 from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
-from theory.chain.walk import inseparable, signed_weights, walk
+from theory.chain.walk import inseparable, walk
 from theory.gaussian import Array
 from theory.records import Prediction
 
@@ -40,49 +42,10 @@ class WeightDensity(Prediction):
     silent: float
 
 
-def solve(
-    steps: Iterable[Step],
-    load: float,
-    task: Task = PLAIN,
-    required_margin: float = 0.0,
-    *,
-    precision: float = 1e-3,
-) -> Solution:
-    """Margin, overlap, error, silent share and generalisation after a protocol, as N → ∞.
-
-    Parameters
-    ----------
-    steps
-        The protocol.
-    load
-        α = P/N.
-    task
-        What is to be learnt.
-    required_margin
-        κ. A field at or below κ|w|₂ is an error, and a Gibbs sample has none.
-    precision
-        The largest numerical error of the margin, and half that of the other values. For margins above 3
-        it grows in proportion.
-
-    Returns
-    -------
-    Solution
-
-    Raises
-    ------
-    NoTheory
-        If the chain does not apply; as `Inseparable`, if a fit before the last step has no solution.
-    ConvergenceError
-        If the precision is out of reach.
-    """
-    asked, load = question(steps, task, required_margin), float(domain.load(load))
-    precision = float(domain.precision(precision))
-    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision)
-
-
 @lru_cache(maxsize=4096)
 def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> Solution:
     """The solution from populations alone."""
+    require_covered(asked)
 
     @cache
     def replica(size: int, index: int) -> tuple[bool, Array]:
@@ -95,7 +58,7 @@ def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> S
         errors += bias(asked, size) * (errors > 0)
         if any(failed) and mean[0] + errors[0] < 0:
             return NO_SOLUTION
-        allowed = precision * np.array([max(mean[0] / MARGIN_SCALE, 1), 2, 2, 2, 2, 2])
+        allowed = precision * np.array([np.fmax(mean[0] / MARGIN_SCALE, 1), 2, 2, 2, 2, 2])
         margins = np.array(values)[:, 0]
         if margins.min() <= asked.required_margin < margins.max():
             allowed[2] = 1  # the error share jumps where the margin passes the required one
@@ -134,6 +97,7 @@ def weight_density(
         As in `solve`, and as `Inseparable` if the last fit has no solution.
     """
     asked, load = question(steps, task, required_margin), float(domain.load(load))
+    require_covered(asked)
     bins = domain.numbers("the bin edges", edges, np.isfinite, "finite")
     if bins.ndim != 1 or len(bins) < 2 or (np.diff(bins) <= 0).any():
         raise ValueError("the bin edges must be a list of at least two rising numbers")
