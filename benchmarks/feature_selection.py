@@ -202,7 +202,8 @@ def main():
     with threadpool_limits(1):
         inputs, labels = tables()["wine, 1 or not"]
         FEWEST["search"](scaler().fit_transform(inputs), labels)  # compile, or load the cache
-        OURS["default"](3).fit(inputs, labels)
+        for make in OURS.values():
+            make(3).fit(*tables()["breast cancer"])
         for part in options.parts:
             parts[part]()
 
