@@ -36,7 +36,10 @@ def stored(study: simulate.Study, jobs: int = 1) -> None:
 def bare(study: simulate.Study) -> None:
     """The same measurements in the same order, thrown away."""
     model, (size,) = study.build(), study.sizes
-    cells = sorted((point.cell for point in study.points(size)), key=lambda cell: (cell.patterns, -cell.kept))
+    cells = sorted(
+        (point.cell for point in model.grids[0].points(size, model.identity.protocols)),
+        key=lambda cell: (cell.patterns, -cell.kept),
+    )
     with threadpool_limits(1):
         for index in range(study.trials):
             trial = model.trial(size, index)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import theory
-from compare.predictions.translation import MAX_MARGIN, task_of
+from compare.predictions import Predictor
 from compare.variants import Variant
 from simulate.common import Floats
 from simulate.store import Identity
@@ -16,13 +16,15 @@ from theory.ceiling import best_mask
 
 def task_at(model: Identity, variant: Variant) -> chain.Task:
     """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
-    return task_of(model)
+    return Predictor(model).task(variant)
 
 
 def dense_capacity(model: Identity, variant: Variant) -> float:
     """Gardner's capacity of all N weights, at the variant's required margin."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        return float(chain.capacity([MAX_MARGIN], task_at(model, variant), variant.required_margin).capacity)
+        return float(
+            chain.capacity([chain.Train()], task_at(model, variant), variant.required_margin).capacity
+        )
     return np.nan
 
 

@@ -41,8 +41,9 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
         ``theory`` with its numerical error and its ``kind``. Where there is none, ``note`` says why.
     """
     study = study if isinstance(study, Study) else load_study(study)
-    model = study.build().identity
-    predictor, grids = Predictor(model), study.grids
+    built = study.build()
+    model, grids = built.identity, built.grids
+    predictor = Predictor(model, covariances=built.matrices(grids))
     loaded = [grid for grid in grids if any(grid.points(grid.sizes[0], model.protocols))]
     table = known_name(table or ("estimates" if loaded else "capacity"), COLUMNS, "table")
     if table == "capacity":

@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
 from simulate.common.arrays import Floats
-from simulate.plugins import Plugin, Role
-from simulate.steps.step import at_unit_scale
+from simulate.plugins import Offers, Plugin, Role
 from simulate.tasks import Task
 from simulate.trial import State
-from simulate.weights import overlap_and_silence
+from simulate.weights import at_unit_scale, overlap_and_silence, root_mean_square
 
-OBSERVABLE = Role("an observable", ("weights", "task"), extras=("patterns", "threshold", "dense"))
+OBSERVABLE = Role(
+    "an observable", ("weights", "task"), ("patterns", "dense", "scales", "size"), ("threshold",)
+)
 WITH_TEACHER = ("generalisation", "recovered")
 BUILT_IN = ("success", "error", "margin", "overlap", "silent", *WITH_TEACHER, "distribution")
 BIN_WIDTH = 0.25  # of the distribution, in units of the weights' root mean square
@@ -55,19 +56,26 @@ def histogram(weights: Floats) -> tuple[int, list[int]]:
 def _own_reading(
     observable: Plugin, weights: Floats, threshold: float, dense: Floats, task: Task
 ) -> float | None:
-    scale = math.sqrt(weights.dot(weights) / weights.size) or 1.0
-    arrays: dict[str, Any] = {
-        name: each.copy() for name, each in vars(task).items() if isinstance(each, np.ndarray)
+    scale = root_mean_square(weights)
+    offers: Offers = {
+        "weights": lambda: weights / scale,
+        "task": lambda: _copied(task),
+        "patterns": task.patterns.copy,
+        "threshold": lambda: threshold / scale,
+        "dense": lambda: at_unit_scale(dense),
+        "scales": lambda: task.scales.copy(),
+        "size": lambda: task.size,
     }
-    answer = observable(
-        weights=weights / scale,
-        task=replace(task, **arrays),
-        patterns=arrays["patterns"],
-        threshold=threshold / scale,
-        dense=at_unit_scale(dense),
-    )
-    number = np.asarray(answer, dtype=float)
+    number = np.asarray(observable(offers), dtype=float)
     if number.size != 1 or not np.isfinite(number).all():
         shown = np.array2string(number, threshold=6)
         raise ValueError(f"the observable {observable.name} must return one finite number, not {shown}")
     return float(number.item())
+
+
+def _copied(task: Task) -> Task:
+    values = {field.name: getattr(task, field.name) for field in fields(task)}
+    arrays: dict[str, Any] = {
+        name: each.copy() for name, each in values.items() if isinstance(each, np.ndarray)
+    }
+    return replace(task, **arrays)

@@ -18,10 +18,25 @@ def snapped(weights: Floats) -> Floats:
     return np.asarray((weights / largest).round(TIE_DECIMALS) * largest)
 
 
-def magnitude_order(weights: Floats) -> Indices:
-    """Indices by decreasing magnitude. Weights that tie once `snapped` keep their index order."""
+def root_mean_square(weights: Floats) -> float:
+    """That of all the weights, or 1 if they are all zero."""
+    return math.sqrt(weights.dot(weights) / weights.size) or 1.0
+
+
+def at_unit_scale(weights: Floats) -> Floats:
+    """The weights with a mean square of 1, which is how the user's functions and the theory see them."""
+    return weights / root_mean_square(weights)
+
+
+def magnitudes(weights: Floats) -> Floats:
+    """|w| relative to the largest, equal for weights that tie once `snapped`."""
     magnitude = np.abs(weights)
-    return (-(magnitude / (magnitude.max() or 1.0)).round(TIE_DECIMALS)).argsort(kind="stable")
+    return np.asarray((magnitude / (magnitude.max() or 1.0)).round(TIE_DECIMALS))
+
+
+def magnitude_order(weights: Floats) -> Indices:
+    """Indices by decreasing magnitude. Weights that tie keep their index order."""
+    return (-magnitudes(weights)).argsort(kind="stable")
 
 
 @cached(fastmath={"reassoc", "contract"})

@@ -3,9 +3,12 @@
 A step that has a parameter with no default needs a line in `SPELT`, and a task key needs one in `TASKS`.
 """
 
+import functools
 import random
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -18,8 +21,9 @@ from compare.predictions import Predictor
 from compare.variants import Variant
 from simulate.learners import LEARNERS
 from simulate.protocols import PROTOCOLS
-from simulate.runner.measuring import measure_cell
+from simulate.runner.measuring import final_outcome, measure_cell
 from simulate.steps import STEPS, Reweighting, Step
+from simulate.steps.prune import RULES
 from simulate.store.grid import without_defaults
 from simulate.study.protocol import parts
 from simulate.tasks import RandomTasks
@@ -39,7 +43,11 @@ def skew(weights):
     return np.mean(weights**3)
 
 
-SPELT = {"transform": {"transform": jitter}, "repeat": {"repeat": ["prune", "train"]}}
+SPELT = {
+    "transform": {"transform": jitter},
+    "repeat": {"repeat": ["prune", "train"]},
+    "noise": {"noise": 0.2},
+}
 TASKS = {
     "signs": {"signs": "positive"},
     "inhibitory": {"inhibitory": 0.25},
@@ -47,7 +55,9 @@ TASKS = {
     "input_rate": {"input_rate": 0.3},
     "output_rate": {"output_rate": 0.2},
     "teacher_density": {"teacher_density": 0.25},
-    "label_noise": {"teacher_density": 0.5, "label_noise": 0.1},
+    "label_noise": {"teacher_density": 0.5, "label_noise": [0, 0.1]},
+    "input_spread": {"input_spread": [0, 1]},
+    "input_correlation": {"input_correlation": 0.5, "teacher_density": 1},
 }
 CORE = {"protocols": ["dense", "magnitude", "random-retrain", "iterative"], "margins": [0, 0.2]}
 
@@ -55,7 +65,8 @@ CORE = {"protocols": ["dense", "magnitude", "random-retrain", "iterative"], "mar
 def around(kind, spelt=None):
     """A protocol that gives the step something to do."""
     step = spelt or SPELT.get(kind, kind)
-    return ["train", {"prune": True, "keep": 0.8}, step] if STEPS[kind].needs_load else [step]
+    start = ["initialise", {"train": "descent"}] if kind == "rewind" else ["train"]
+    return [*start, {"prune": True, "keep": 0.8}, step] if STEPS[kind].needs_load else [step]
 
 
 CASES = {
@@ -65,19 +76,30 @@ CASES = {
         f"learner {learner}, {patterns}": CORE | {"learner": learner, "patterns": patterns}
         for learner in LEARNERS
         for patterns in ENSEMBLES
+        if learner != "reconstruct"
+    },
+    **{
+        f"rule {rule}": {
+            "protocol": {"mine": ["train", {"prune": rule, "group": 4}, {"train": "reconstruct"}]}
+        }
+        for rule in RULES
     },
     **{f"task {key}": CORE | TASKS[key] for key in RandomTasks.model_fields},
 }
 
 
 def study_of(keys):
-    components = (*STEPS.values(), *LEARNERS.values())
     axes = {
         key: AXES.get(key) or [each.model_fields[name].default + more for more in (0, 0.5)]
-        for each in components
+        for each in STEPS.values()
         for name, key in each.axes().items()
     }
-    return simulate.Study(**GRID | EFFORTS | axes | keys)
+    names = keys.get("protocols") or [*keys["protocol"]]
+    steps = str([keys.get("protocol", {}).get(name) or PROTOCOLS[name] for name in np.atleast_1d(names)])
+    used = {
+        key: axes[key] for kind, step in STEPS.items() for key in step.axes().values() if f"'{kind}'" in steps
+    }
+    return simulate.Study(**GRID | EFFORTS | used | keys)
 
 
 @dataclass
@@ -92,14 +114,18 @@ def case(request, tmp_path_factory):
     return Case(study, simulate.run(study, tmp_path_factory.mktemp("run"), jobs=1, progress=False))
 
 
+def cells(model):
+    return [point.cell for point in model.grids[0].points(SIZE, model.identity.protocols)]
+
+
 def measured(study, arrange):
     """Each cell's outcome and readings in trial 1, with one fresh trial for each group of cells."""
     model, found = study.build(), {}
-    for group in arrange([*dict.fromkeys(point.cell for point in study.points(SIZE))]):
-        trial = model.trial(SIZE, 1)
+    for group in arrange([*dict.fromkeys(cells(model))]):
+        trials = functools.cache(functools.partial(model.trial, SIZE, 1))
         for cell in group:
-            state, readings = measure_cell(model, trial, SIZE, cell)
-            found[cell] = state.outcome.label, readings
+            state, readings = measure_cell(model, trials(model.task_values(cell)), SIZE, cell)
+            found[cell] = final_outcome(state, readings).label, readings
     return found
 
 
@@ -150,7 +176,7 @@ def test_two_workers_give_the_same_rows(case, tmp_path):
 
 def test_the_record_gives_back_the_steps_and_leaves_nothing_to_do(case):
     model, stored = case.study.build(), simulate.open_run(case.run.folder)
-    for _, _, cell in case.study.points(SIZE):
+    for cell in cells(model):
         rebuilt = simulate.steps_of(stored.model, cell.protocol, cell.kept / SIZE, dict(cell.parameters))
         assert settings(rebuilt) == settings(model.steps(cell, SIZE))
     before = contents(stored.folder)
@@ -164,21 +190,22 @@ def settings(steps):
     ]
 
 
-def test_a_run_is_read_without_the_registries(case, monkeypatch):
+def test_a_run_is_read_without_the_registries(case):
     rows = case.run.rows
-    for registry in STEPS, LEARNERS, PROTOCOLS, ENSEMBLES:
-        for name in [*registry]:
-            monkeypatch.delitem(registry, name)
-    stranger = simulate.open_run(case.run.folder)
-    pd.testing.assert_frame_equal(stranger.rows, rows)
-    assert predicted(stranger.model) == set()
+    with ExitStack() as stack:
+        for registry in STEPS, LEARNERS, PROTOCOLS, ENSEMBLES:
+            stack.enter_context(mock.patch.dict(registry, clear=True))
+        stranger = simulate.open_run(case.run.folder)
+        pd.testing.assert_frame_equal(stranger.rows, rows)
+        assert predicted(stranger.model) == set()
 
 
 def predicted(model, phi=0.5):
     """The observables, and capacity, that get a prediction under some protocol of the model."""
     predictor, found = Predictor(model), set()
     for name, protocol in model.protocols.items():
-        variant = Variant(name, (("p", 0.9),) if "p" in protocol.parameters else ())
+        unset = [key for key, each in protocol.parameters.items() if each.default is None]
+        variant = Variant(name, tuple((key, 0.9 if key == "p" else 0.1) for key in unset))
         answers = {each: predictor.at_load(variant, each, 100, 0.3, phi) for each in protocol.observables}
         answers["capacity"] = predictor.capacity(variant, phi)
         assert all(answer.note for answer in answers.values() if np.isnan(answer.theory))
@@ -207,14 +234,25 @@ def test_a_variant_of_a_step_inherits_no_curve(monkeypatch, kind):
     assert predicted(identity(protocol={"mine": around(kind)})) == set()
 
 
-@pytest.mark.parametrize("kind", LEARNERS)
+@pytest.mark.parametrize("kind", sorted(LEARNERS.keys() - {"reconstruct"}))
+def test_only_a_learner_that_declares_errors_runs_on_inseparable_patterns(tmp_path, kind):
+    study = study_of({"learner": kind, "protocols": "dense", "alphas": 6})
+    rows = simulate.run(study, tmp_path, jobs=1, progress=False).rows
+    assert set(rows["outcome"]) == {"measured" if LEARNERS[kind].makes_errors else "inseparable"}
+    assert not rows["success"].any()
+    kinds = set(compare.predict(study).query("observable == 'success'")["kind"])
+    assert ("exact" in kinds) != LEARNERS[kind].makes_errors  # Cover's formula
+
+
+@pytest.mark.parametrize("kind", sorted(LEARNERS.keys() - {"reconstruct"}))
 def test_a_variant_of_a_learner_inherits_only_what_separability_decides(monkeypatch, kind):
     class Novel(LEARNERS[kind], frozen=True):
         kind = "novel"
 
     monkeypatch.setitem(LEARNERS, "novel", Novel)
+    separability = set() if Novel.makes_errors else {"success", "capacity"}
     assert predicted(identity(learner="novel", protocols=["magnitude", "magnitude-retrain"])) == set()
-    assert predicted(identity(learner="novel", protocols="dense")) == {"success", "capacity"}
+    assert predicted(identity(learner="novel", protocols="dense")) == separability
 
 
 @pytest.mark.parametrize("change", [{"patterns": "novel"}, {"task": {"novel": 0.5}}], ids=str)
@@ -225,7 +263,9 @@ def test_an_unknown_ensemble_or_task_key_gets_no_curve(change):
 def test_a_new_entrywise_step_gets_its_own_curve(tmp_path, monkeypatch):
     class Cube(Reweighting, frozen=True):
         kind = "cube"
-        function = property(lambda self: lambda weights: weights**3)
+
+        def function(self, weights):
+            return weights**3
 
     monkeypatch.setitem(STEPS, "cube", Cube)
     study = simulate.Study(trials=30, sizes=400, alphas=0.1, protocol={"mine": ["train", "cube"]})

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 import theory
 from compare.analysis import Analysis, nearest, size_name
+from compare.bounds import task_at
 from compare.figures.curves import DRAWN, FINE, SPARSE, against_phi, is_costly
 from compare.figures.panel import CAPACITY_LABEL, GREY, PHI_LABEL, Panel
 from compare.figures.style import literal
 from compare.predictions import ENSEMBLES, Predicted
-from compare.predictions.translation import MAX_MARGIN, task_of
 from compare.variants import Variant
 from simulate.store import Identity
 from theory import chain
@@ -155,7 +155,12 @@ def _at_margin(analysis: Analysis, variant: Variant, phi: float, margin: float) 
 def _dense(panel: Panel, name: str, model: Identity, x: ArrayLike, margins: Iterable[float]) -> None:
     """The capacity without pruning, which no mask can beat."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        found = [chain.capacity([MAX_MARGIN], task_of(model), margin).capacity for margin in margins]
+        found = [
+            chain.capacity(
+                [chain.Train()], task_at(model, Variant(next(iter(model.protocols)))), margin
+            ).capacity
+            for margin in margins
+        ]
         panel.curve(name, GREY, x, np.array(found, float), "guide")
 
 

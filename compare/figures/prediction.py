@@ -35,7 +35,7 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
         Where to draw; by default a new figure.
     """
     study = study if isinstance(study, Study) else load_study(study)
-    predictor = Predictor(study.build().identity)
+    predictor = Predictor.of(study)
     panel, reasons = capacity_panel(model_description(predictor.model)), []
     for colour, (variant, size) in enumerate(dict(_variants(study, predictor.model)).items()):
         pruned = predictor.model.protocols[variant.protocol].pruned

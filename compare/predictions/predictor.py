@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,38 +13,61 @@ import numpy as np
 import theory
 from compare.predictions.memory import Memory
 from compare.predictions.predicted import Predicted, read, withheld
-from compare.predictions.translation import task_of, translated
+from compare.predictions.translation import ENSEMBLES, translated, translated_task
 from compare.variants import Variant
-from simulate import steps_of
+from simulate import Study, steps_of, task_of
 from simulate.common import Floats
-from simulate.store import Identity
+from simulate.store import Identity, read_covariances
 from theory import chain
 from theory.chain.description import Steps
+
+NOT_GAUSSIAN = "real inputs are not Gaussian, and only their capacity is near that of Gaussian ones"
 
 
 class Predictor:
     """Predicts a model's observables at the realised load P/N and kept fraction k/N.
 
-    With a run's folder, it keeps its answers there.
+    Parameters
+    ----------
+    model
+        A run's description.
+    folder
+        The run, which holds the covariances of the user's inputs.
+    covariances
+        Those by size, if there is no run.
     """
 
-    def __init__(self, model: Identity, folder: Path | None = None) -> None:
+    def __init__(
+        self, model: Identity, folder: Path | None = None, covariances: Mapping[int, Floats] | None = None
+    ) -> None:
         self.model, self.memory = model, Memory(folder)
+        self._covariances = read_covariances(folder, model) if folder else covariances or {}
         self._translations: dict[tuple[Variant, float], Steps] = {}
         self._digests: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, study: Study) -> "Predictor":
+        """For a study that has not been run. This loads its plug-ins."""
+        model = study.build()
+        return cls(model.identity, covariances=model.matrices(model.grids))
 
     def at_load(
         self, variant: Variant, observable: str, size: int, load: float, phi: float, **effort: float
     ) -> Predicted:
-        """An observable. Only success and thresholds depend on the size. ``effort`` is as in `capacity`."""
-        size = size if observable in ("success", "threshold") else 0
+        """An observable. ``effort`` is as in `capacity`.
+
+        The size matters only to success, to thresholds, and to a covariance of the user's.
+        """
+        size = size if observable in ("success", "threshold") or self.model.covariances else 0
 
         def predict(protocol: Steps, task: chain.Task) -> Predicted:
+            if self.model.data:
+                raise chain.NoTheory(NOT_GAUSSIAN)
             margin = variant.required_margin
             found = chain.predict(protocol, observable, load, task, margin, size=size or None, **effort)
             return read(found, "value")
 
-        return self._answer(variant, phi, (observable, size, float(load), *effort.items()), predict)
+        return self._answer(variant, phi, size, (observable, float(load), *effort.items()), predict)
 
     def capacity(
         self, variant: Variant, phi: float, size: int | None = None, tolerance: float = 0.0, **effort: float
@@ -55,42 +78,67 @@ class Predictor:
         """
 
         def predict(protocol: Steps, task: chain.Task) -> Predicted:
+            if self.model.data and (tolerance or variant.required_margin):
+                raise chain.NoTheory(f"{NOT_GAUSSIAN}: margins and errors are not")
+            if self.model.data and not task.full_rank:
+                raise chain.NoTheory("the table's columns are linearly dependent, so it has fewer inputs")
             found = chain.capacity(protocol, task, variant.required_margin, tolerance, size=size, **effort)
             return read(found, "capacity")
 
-        question = "capacity", size and int(size), float(tolerance), *effort.items()
-        return self._answer(variant, phi, question, predict)
+        question = "capacity", float(tolerance), *effort.items()
+        return self._answer(variant, phi, int(size or 0), question, predict)
 
     def density(self, variant: Variant, load: float, phi: float, edges: Sequence[float]) -> Floats | None:
         """The share of all N weights in each bin, over its width, without those that are zero."""
 
         def predict() -> list[float] | None:
             try:
-                steps, task = self._translated(variant, phi), task_of(self.model)
+                task, steps = self.task(variant), self._translated(variant, phi)
                 return [*chain.weight_density(steps, load, edges, task, variant.required_margin).density]
             except (chain.NoTheory, theory.ConvergenceError):
                 return None
 
-        found = self.memory.recall((self._digest(variant), variant, phi, load, [*edges]), predict)
+        question = self._digest(variant), variant, phi, load, [*edges]
+        found = None if self.model.data else self.memory.recall(question, predict)
         return None if found is None else np.array(found)
 
     def spread(self, variant: Variant, size: int) -> float:
         """The standard deviation of one trial about an exact mean, or NaN if it is not known."""
         with suppress(chain.NoTheory):
             if (steps := self._translated(variant, 1.0)) == (chain.FirstInseparable(),):
-                return chain.predict(steps, "threshold", 1.0, task_of(self.model), size=size).spread
+                return chain.predict(steps, "threshold", 1.0, self.task(variant, size), size=size).spread
         return math.nan
+
+    def task(self, variant: Variant, size: int = 0) -> chain.Task:
+        """The variant's task. A covariance is that at this size, or else at the largest one that is known.
+
+        Raises
+        ------
+        theory.chain.NoTheory
+            If the theory does not describe the variant's results.
+        """
+        model, covariance = self.model, None
+        if not (description := model.protocols[variant.protocol]).comparable:
+            raise chain.NoTheory(f"these results are of an earlier version, in which {description.outdated}")
+        if model.patterns not in ENSEMBLES and not model.data:
+            raise chain.NoTheory("the patterns are the user's own")
+        if model.data or model.covariance:
+            size = size if size in model.covariances else max(self._covariances, default=0)
+            if (covariance := self._covariances.get(size)) is None:
+                raise chain.NoTheory("the run does not hold the covariance, as it does up to N = 1024")
+        return translated_task(task_of(model, dict(variant.parameters)), covariance)
 
     def _answer(
         self,
         variant: Variant,
         phi: float,
+        size: int,
         question: Any,
         predict: Callable[[Steps, chain.Task], Predicted],
     ) -> Predicted:
         def compute() -> Predicted:
             try:
-                task = task_of(self.model)
+                task = self.task(variant, size)
                 found = predict(self._translated(variant, phi), task)
             except chain.Inseparable:
                 return withheld("as N → ∞ there are no weights at this load")
@@ -99,10 +147,13 @@ class Predictor:
             except theory.ConvergenceError as error:
                 logging.getLogger(__name__).warning("A prediction is left out: %s", error)
                 return withheld(error)
+            if self.model.data or (self.model.covariance and not size and found.theory_error):
+                return found._replace(kind="estimate")  # the largest matrix stands in for a limit
             is_gaussian = self.model.patterns == "gaussian"  # nothing is exact for other inputs
             return found if is_gaussian or found.kind != "exact" else found._replace(kind="asymptotic")
 
-        return Predicted(*self.memory.recall((self._digest(variant), variant, float(phi), question), compute))
+        key = self._digest(variant), variant, float(phi), size, question
+        return Predicted(*self.memory.recall(key, compute))
 
     def _translated(self, variant: Variant, phi: float) -> Steps:
         if (variant, phi) not in self._translations:
@@ -119,17 +170,11 @@ class Predictor:
         """Of all in the model that bears on a protocol's predictions."""
         if variant.protocol not in self._digests:
             model = self.model
-            tables = {place: code.table for place, code in model.code.items() if code.table}
-            steps = model.protocols[variant.protocol].steps
-            text = repr(
-                (
-                    model.patterns,
-                    model.learner,
-                    model.rule,
-                    sorted(model.task.items()),
-                    steps,
-                    sorted(tables.items()),
-                )
+            parts = (
+                model.model_dump(exclude={"seed", "protocols", "code"}),
+                model.protocols[variant.protocol].model_dump(include={"steps", "outdated"}),
+                sorted((place, code.tables, code.makes_errors) for place, code in model.code.items()),
+                sorted(self._covariances),
             )
-            self._digests[variant.protocol] = hashlib.sha256(text.encode()).hexdigest()
+            self._digests[variant.protocol] = hashlib.sha256(repr(parts).encode()).hexdigest()
         return self._digests[variant.protocol]

@@ -1,90 +1,54 @@
 """A run's task and steps in the theory's own terms. What is not known here gets no prediction."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from simulate import steps
-from simulate.store import Identity
+from simulate import learners, steps
+from simulate.common import Floats
 from theory import chain, domain
 from theory.chain.description import Steps
 
 ENSEMBLES = ("gaussian", "binary")
 SOLVED = domain.LEARNERS  # those whose fields have a closed form
-ROTATING = (*SOLVED, "logistic", "perceptron")
-TASK_KEYS = {
-    "signs",
-    "inhibitory",
-    "threshold",
-    "input_rate",
-    "output_rate",
-    "teacher_density",
-    "label_noise",
+SAME_KEYS = {
+    *("inhibitory", "threshold", "output_rate", "teacher_density", "label_noise"),
+    *("input_spread", "input_correlation"),
 }
-LEARNERS = {"max-margin": (), "lp": (), "l1": (), "gibbs": ("sweeps", "required_margin")}
-PARAMETERS = {
-    steps.Train: {"learner"},
-    steps.Prune: {"keep", "rule", "entrywise", "rescale"},
-    steps.Grow: {"keep"},
-    steps.RandomDirection: set(),
-    steps.RareEvent: {"p", "particles"},
-    steps.FirstInseparable: set(),
-    steps.FewestWeights: set(),
-}
-"""The steps that are known, with the parameters that their predictions allow for."""
-MAX_MARGIN = chain.Train("max-margin")
+HARD = (learners.MaxMargin, learners.LP, learners.L1)
+LOSSES = (learners.Square, learners.Logistic, learners.Hinge, learners.SquaredHinge, learners.Hebb)
 
 
-def task_of(model: Identity) -> chain.Task:
+def translated_task(keys: Mapping[str, Any], covariance: Floats | None = None) -> chain.Task:
     """±1 and 0/1 inputs share the Gaussian limits, by a universality that runs test."""
-    if model.patterns not in ENSEMBLES:
-        raise chain.NoTheory("the patterns are the user's own")
-    if unknown := model.task.keys() - TASK_KEYS:
+    if unknown := keys.keys() - SAME_KEYS - {"signs", "input_rate"}:
         raise chain.NoTheory(f"the setting {unknown.pop()} is not covered")
-    numbers = {key: float(value) for key, value in model.task.items() if key != "signs"}
-    return chain.Task(
-        positive="signs" in model.task,
-        inhibitory=numbers.get("inhibitory", 0.0),
-        threshold="threshold" in model.task,
-        output_rate=numbers.get("output_rate", 0.5),
-        teacher_density=numbers.get("teacher_density"),
-        label_noise=numbers.get("label_noise", 0.0),
-    )
+    same = {key: value for key, value in keys.items() if key in SAME_KEYS}
+    return chain.Task(positive="signs" in keys, covariance=covariance, **same)
 
 
 def translated(applied: Iterable[steps.Step], required_margin: float) -> Steps:
-    """Each step's counterpart."""
-    return tuple(_counterpart(step, required_margin) for step in applied)
+    """Each step's counterpart. It goes by the exact class, so that a subclass inherits no curve."""
+    return tuple(_step(step, required_margin) for step in applied)
 
 
-def _counterpart(step: steps.Step, required_margin: float) -> chain.Step:
-    if not _is_known(step):
-        raise chain.NoTheory(
-            f"the step {step.kind} is not covered" + " with these parameters" * (type(step) in PARAMETERS)
-        )
-    match step:
-        case steps.Train(learner=learner) if learner is not None:
-            aims = learner.aim == required_margin
-            if learner.aim and not aims:
-                raise chain.NoTheory("a learner trains to another margin than the required one")
-            covered = learner.kind in LEARNERS and learner.model_fields_set <= {*LEARNERS[learner.kind]}
-            if covered and (aims or learner.kind != "gibbs"):
-                return chain.Train(learner.kind)
-            return chain.OtherFit(learner.name, rotates=learner.name in ROTATING, aims=aims)
-        case steps.Prune(keep=float(keep), rule=str(rule)):
-            return chain.Prune(keep, rule)
-        case steps.Prune(keep=float(keep), rule=rule, rescale=True) if (
-            not isinstance(rule, str) and rule.entrywise
-        ):
-            return chain.Prune(keep, rule.entrywise)
-        case steps.Prune(keep=keep, rule=rule) if getattr(rule, "entrywise", None):
-            return chain.OtherStep("with rescale = false, a rule depends on the learner's scale", keep)
-        case steps.Prune(keep=keep):
-            return chain.OtherStep("the function of the step prune is not declared entrywise", keep)
-        case steps.Reweighting(function=function) if function is not None:
-            return chain.Transform(function)
-        case steps.Reweighting():
-            return chain.OtherStep(f"the function of the step {step.kind} is not declared entrywise")
+def _step(step: steps.Step, required_margin: float) -> chain.Step:
+    if isinstance(step, steps.Reweighting) and step.is_its_function:
+        if step.function is None:
+            return chain.OtherStep("the user's step is not declared entrywise")
+        return chain.Transform(step.function, scaled=getattr(step.function, "reads_scales", False))
+    match step if type(step).__module__.startswith(steps.__name__) else None:
+        case steps.Train(learner=learner):
+            return _fit(learner, required_margin)
+        case steps.Prune() as cut:
+            return _cut(cut)
         case steps.Grow(keep=float(keep)):
             return chain.Grow(keep)
+        case steps.Noise(strength=strength):
+            return chain.Noise(strength)
+        case steps.Initialise():
+            return chain.Initialise()
+        case steps.Rewind():
+            return chain.Rewind()
         case steps.RandomDirection():
             return chain.RandomDirection()
         case steps.RareEvent(p=overlap):
@@ -93,11 +57,33 @@ def _counterpart(step: steps.Step, required_margin: float) -> chain.Step:
             return chain.FirstInseparable()
         case steps.FewestWeights():
             return chain.FewestWeights()
+        case steps.Search(keep=keep):
+            return chain.OtherStep("the step search is not covered", keep)
     return chain.OtherStep(f"the step {step.kind} is not covered")
 
 
-def _is_known(step: steps.Step) -> bool:
-    """A step that only replaces weights brings its own function, with all its parameters in it."""
-    if isinstance(step, steps.Reweighting):
-        return type(step).apply is steps.Reweighting.apply
-    return type(step) in PARAMETERS and step.model_fields_set <= PARAMETERS[type(step)]
+def _fit(learner: learners.Learner, required_margin: float) -> chain.Step:
+    aims, exact = learner.aim == required_margin, type(learner)
+    if learner.aim and not aims:
+        raise chain.NoTheory("a learner trains to another margin than the required one")
+    if exact in HARD or exact is learners.Reconstruct or (exact is learners.Gibbs and aims):
+        return chain.Train(learner.kind)
+    if isinstance(learner, learners.Loss) and exact in LOSSES:
+        return chain.Train(learner.kind, learner.ridge, learner.lasso)
+    if isinstance(learner, learners.Descent) and exact is learners.Descent:
+        return chain.Descend(learner.epochs, learner.rate)
+    rotates = exact in (learners.Gibbs, learners.Perceptron)
+    return chain.OtherFit(learner.name, learner.makes_errors, rotates, aims)
+
+
+def _cut(step: steps.Prune) -> chain.Step:
+    assert step.keep is not None
+    if step.rule == "surgeon":
+        return chain.OtherStep("the rule surgeon is not covered", step.keep)
+    if isinstance(step.rule, str):
+        return chain.Prune(step.keep, step.rule, step.group)
+    if step.rule.entrywise is None:
+        return chain.OtherStep("the function of the step prune is not declared entrywise", step.keep)
+    if not step.rescale:
+        return chain.OtherStep("with rescale = false, a rule depends on the learner's scale", step.keep)
+    return chain.Prune(step.keep, step.rule.entrywise, step.group, step.rule.entrywise.reads_scales)

@@ -1,42 +1,52 @@
 """Components: the steps and learners that protocols are made of, each with its own typed parameters."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Marks a numeric parameter as an axis of the grid, as in ``cut: Annotated[Real, Axis()] = 0.0``.
+    """Gives a parameter a key of its own in the study, as in ``cut: Annotated[Real, Axis("cuts")] = 0.0``.
 
-    A study can then list values for it, under ``key`` or else under the parameter's own name, and they appear
-    in the store and in a column of each table. A protocol that sets the parameter itself keeps its value.
+    Any parameter can be swept by a list in its step. One with this mark can also be swept from the top of the
+    study, for all the steps that leave it open, and always has a column. The key defaults to its own name.
     """
 
     key: str = ""
 
 
 class Component(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=True):
-    """A part of a protocol. Its fields are its parameters, and those left unset are open to the study."""
+    """A part of a protocol. Its fields are its parameters."""
 
     kind: ClassVar[str]
-    """Its name in a study file."""
+    """Its name in a study file and in messages: by default, that of the class."""
+    settings: ClassVar[tuple[str, ...]] = ()
+    """The parameters that come from the study unless the step gives them, as ``required_margin`` does."""
+    is_chaotic: ClassVar[bool] = False
+    """Whether it amplifies rounding, so that another processor gives another, equally valid, result."""
+
+    def __hash__(self) -> int:
+        return hash(
+            (type(self), *(each for each in vars(self).values() if isinstance(each, int | float | str)))
+        )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        if "kind" not in vars(cls):
+            cls.kind = cls.__name__
 
     @classmethod
     def axes(cls) -> dict[str, str]:
-        """The study's key for each parameter that is an axis."""
+        """The study's key for each parameter that is marked as an `Axis`."""
         return {
             name: mark.key or name
             for name, field in cls.model_fields.items()
             for mark in field.metadata
             if isinstance(mark, Axis)
         }
-
-    @property
-    def open_parameters(self) -> list[str]:
-        return [name for name in type(self).model_fields if name not in self.model_fields_set]
 
     def parts(self) -> Iterator["Component"]:
         """This component, and all those inside it."""
@@ -46,26 +56,8 @@ class Component(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
                 if isinstance(item, Component):
                     yield from item.parts()
 
-    def filled(self, values: Mapping[str, Any]) -> Self:
-        """A copy in which the open parameters of every part take these values."""
-        return self.rebuilt(lambda part: part.taken_from(values))
-
-    def taken_from(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: values[name] for name in self.open_parameters if name in values}
-
-    def rebuilt(self, changes: Callable[["Component"], Mapping[str, Any]]) -> Self:
-        """A copy in which every part has the parameters that ``changes`` gives for it."""
-
-        def inside(value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(map(inside, value))
-            return value.rebuilt(changes) if isinstance(value, Component) else value
-
-        given = {name: value for name, value in self if name in self.model_fields_set} | {**changes(self)}
-        return type(self)(**{name: inside(value) for name, value in given.items()})
-
     def check(self, constraints: frozenset[str]) -> None:
         """Raise a ValueError if this cannot work under these constraints: signs, threshold, teacher."""
 
     def check_size(self, size: int) -> None:
-        """Raise a ValueError if this cannot work on so few inputs."""
+        """Raise a ValueError if this cannot work on that many inputs."""

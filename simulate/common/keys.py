@@ -34,25 +34,38 @@ def with_known_keys(given: Mapping[str, Any], keys: Collection[str], what: str =
     return known
 
 
+def with_keys_respelt(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
+    """As `with_known_keys`, but any other key stays as it is."""
+    spellings = {plain(key) for key in keys}
+    return with_known_keys({key: given[key] for key in given if plain(key) in spellings}, keys) | {
+        key: value for key, value in given.items() if plain(key) not in spellings
+    }
+
+
 def one_of(*choices: str) -> BeforeValidator:
     return BeforeValidator(lambda name: known_name(name, choices, "name"))
 
 
 @contextmanager
-def in_one_line() -> Iterator[None]:
-    """Turn pydantic's report into a ValueError that names the first key at fault."""
+def in_one_line(place: str = "") -> Iterator[None]:
+    """Let a ValueError name this place, and turn pydantic's report into one for the first key at fault."""
     try:
         yield
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(part for part in first["loc"] if isinstance(part, str))
-        if first["type"] == "missing":
-            raise ValueError(f"the key {place} is missing") from error
-        if first["type"] == "value_error":
-            cause = str(first["ctx"]["error"])
-        else:
-            cause = f"{first['msg'].replace('Input should', 'must')}, not {first['input']!r}"
+    except ValueError as error:
+        cause = _first_fault(error) if isinstance(error, ValidationError) else str(error)
         raise ValueError(f"{place}: {cause}" if place else cause) from error
+
+
+def _first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    key = ".".join(part for part in first["loc"] if isinstance(part, str))
+    if first["type"] == "missing":
+        return f"the key {key} is missing"
+    if first["type"] == "value_error":
+        cause = str(first["ctx"]["error"])
+    else:
+        cause = f"{first['msg'].replace('Input should', 'must')}, not {first['input']!r}"
+    return f"{key}: {cause}" if key else cause
 
 
 def seconds(duration: Any) -> float:
@@ -75,7 +88,8 @@ def _plain_number(value: Any) -> Any:
     return value
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
+    """A list, from one value, an array or a table with start, stop and step."""
     if isinstance(value, dict):
         bounds = {str(key).lower(): item for key, item in value.items()}
         if set(bounds) != {"start", "stop", "step"} or not {*map(type, bounds.values())} <= {int, float}:
@@ -86,7 +100,8 @@ def _listed(value: Any) -> Any:
     return [value] if isinstance(value, str | int | float) else value
 
 
-def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+def distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Each value once, to twelve digits."""
     return tuple(
         dict.fromkeys(float(f"{value:.12g}") if isinstance(value, float) else value for value in values)
     )
@@ -96,4 +111,4 @@ Whole = Annotated[int, BeforeValidator(_plain_number)]
 Real = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_number)]
 Fraction = Annotated[Real, Field(gt=0, le=1)]
 Margin = Annotated[Real, Field(ge=0, le=100)]
-LISTED, DISTINCT = BeforeValidator(_listed), AfterValidator(_distinct)
+LISTED, DISTINCT = BeforeValidator(listed), AfterValidator(distinct)

@@ -4,26 +4,27 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from simulate.common.arrays import Indices
 from simulate.learners.learner import Fit, Learner
 from simulate.tasks import Problem
-from simulate.trial import Trial
+from simulate.trial import State, Trial
 
 
 class MaxMargin(Learner, frozen=True):
     """The perceptron of largest margin: the shortest w with Xw ≥ 1."""
 
     kind = "max-margin"
+    is_certain = True
     respects = frozenset({"signs", "threshold"})
 
-    def fit(self, trial: Trial, support: Indices, purpose: str) -> Fit:
-        return self.best(trial, support)
+    def fit(self, state: State, trial: Trial) -> Fit:
+        return self.best(trial, state.support)
 
 
 class LP(Learner, frozen=True):
     """Maximise t with Xw ≥ t and every |wᵢ| ≤ 1. Many weights tie at ±1."""
 
     kind = "lp"
+    is_certain = True
     respects = frozenset({"signs", "threshold"})
     norm: ClassVar[Literal["max", "sum"]] = "max"
 

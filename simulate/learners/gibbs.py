@@ -20,6 +20,9 @@ class Gibbs(Learner, frozen=True):
 
     kind = "gibbs"
     respects = frozenset({"signs"})
+    settings = ("sweeps",)
+    is_chaotic = True
+    is_certain = True
     sweeps: Sweeps = DEFAULT_SWEEPS
     required_margin: Margin = 0.0
 

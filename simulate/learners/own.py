@@ -1,39 +1,31 @@
-"""The user's own learner."""
+"""The user's own function or classifier as a learner."""
 
-from copy import deepcopy
-from functools import partial
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import numpy as np
 
 from simulate.common.keys import Margin
-from simulate.learners.classifiers import classifier
+from simulate.learners.classifiers import as_function
 from simulate.learners.learner import Learner
-from simulate.plugins import Plugin, Role, one_line
+from simulate.plugins import Plugin, Role, plugin_or
 from simulate.tasks import Problem
 
-
-def _as_function(code: Any) -> Any:
-    if not hasattr(code, "fit"):
-        return code
-    try:
-        learner = partial(classifier, code() if isinstance(code, type) else code)
-        rng = np.random.default_rng(0)  # a trial fit, so that a classifier with no coef_ is refused now
-        learner(1 + rng.random((20, 5)), rng).reshape(5)
-    except Exception as error:
-        raise ValueError(f"the learner fails as a linear classifier, with {one_line(error)}") from error
-    return learner
-
-
-UNCONSTRAINED = {"positive": False, "threshold": None, "required_margin": 0.0}
-LEARNER = Role("a learner", ("patterns", "rng"), extras=tuple(UNCONSTRAINED), adapt=_as_function)
+LEARNER = Role(
+    "a learner",
+    ("patterns", "rng"),
+    by_name=("weights", "size"),
+    insisting=("positive", "threshold", "required_margin"),
+    adapt=as_function,
+)
 
 
 class OwnLearner(Learner, frozen=True):
-    """A function or a scikit-learn classifier. It respects the constraints that it has a parameter for."""
+    """It respects the constraints that it has a parameter for, and continues if it asks for the weights."""
 
     kind = "plug-in"
-    plugin: Plugin
+
+    plugin: Annotated[Plugin, plugin_or()]
     required_margin: Margin = 0.0
 
     @property
@@ -41,16 +33,34 @@ class OwnLearner(Learner, frozen=True):
         return self.plugin.name
 
     @property
+    def makes_errors(self) -> bool:  # type: ignore[override]
+        return self.plugin.makes_errors
+
+    @property
+    def continues(self) -> bool:  # type: ignore[override]
+        return self.plugin.takes("weights")
+
+    @property
     def aim(self) -> float:
         return self.required_margin if self.plugin.takes("required_margin") else 0.0
 
     def learn(self, problem: Problem, rng: np.random.Generator, hints: dict[Any, Any]) -> Any:
-        """Where a constraint is not in force, the function's own default for it stands."""
-        margin = {"required_margin": self.aim} if self.aim else {}
-        idle = {name: value for name, value in UNCONSTRAINED.items() if self.plugin.needs(name)}
-        return self.plugin(
-            patterns=problem.patterns.copy(), rng=rng, **idle | deepcopy(problem.constraints) | margin
-        )
+        offers: dict[str, Callable[[], Any]] = {
+            "patterns": problem.patterns.copy,
+            "rng": lambda: rng,
+            "weights": lambda: problem.weights,
+            "size": lambda: problem.size,
+        }
+        # Where a constraint is not in force, the function's own default for it stands.
+        if problem.positive or self.plugin.needs("positive"):
+            offers["positive"] = lambda: problem.positive
+        if problem.threshold is not None:
+            offers["threshold"] = problem.threshold.copy
+        elif self.plugin.needs("threshold"):
+            offers["threshold"] = lambda: None
+        if self.aim or self.plugin.needs("required_margin"):
+            offers["required_margin"] = lambda: self.aim
+        return self.plugin(offers)
 
     def check(self, constraints: frozenset[str]) -> None:
         for constraint, parameter in (("signs", "positive"), ("threshold", "threshold")):

@@ -1,7 +1,7 @@
-"""Plug-ins: the user's own ensembles, learners, rules, transforms and observables."""
+"""Plug-ins: the user's own functions and classes. This package loads, calls and ships them."""
 
-from simulate.plugins.arguments import Role
+from simulate.plugins.arguments import Offers, Role
 from simulate.plugins.loading import one_line
-from simulate.plugins.plugin import Plugin, finite_vector, name_or_plugin
+from simulate.plugins.plugin import Plugin, finite_vector, plugin_or
 
-__all__ = ["Plugin", "Role", "finite_vector", "name_or_plugin", "one_line"]
+__all__ = ["Offers", "Plugin", "Role", "finite_vector", "one_line", "plugin_or"]

@@ -1,16 +1,18 @@
 """A plug-in as a study names it, and as a trial calls it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
-from pydantic import PlainValidator, ValidationInfo
+from pydantic import PlainValidator
 
 from simulate.common.arrays import Floats
 from simulate.common.keys import known_name
-from simulate.plugins.arguments import Role, Wiring, wiring
+from simulate.plugins.arguments import Offers, Role, Wiring, wiring
+from simulate.plugins.entrywise import Tabulated
+from simulate.plugins.loading import name_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,79 +23,82 @@ class Plugin:
     ----------
     source
         ``"file.py:name"``, ``"module:name"``, or the object itself.
+    role
+        What it is for.
+    keywords
+        What its step passes to it.
     code
-        The object, once it is loaded.
+        The function to call, once it is loaded.
     entrywise
-        What it does to one weight, if it was declared and found to treat each alone.
+        In a stored run, the table of what it does to one weight, if it treats each alone.
+    makes_errors
+        Whether it is a learner that need not store every pattern.
     """
 
     source: Any
     role: Role
+    keywords: Mapping[str, Any] = field(default_factory=dict)
     code: Any = None
-    entrywise: Callable[[Floats], Floats] | None = None
-    _wiring: Wiring | None = field(default=None, repr=False)
+    entrywise: Tabulated | None = None
+    makes_errors: bool = False
+    _wiring: Wiring = field(default=Wiring((), {}), repr=False)
 
     @property
     def name(self) -> str:
-        """A name for people to read. It has a colon, which no built-in name has, and no folder."""
-        if isinstance(self.source, str):
-            return Path(self.source).name
-        return f"python:{getattr(self.source, '__name__', type(self.source).__name__)}"
+        """What tables and messages call it."""
+        return name_of(self.source)
+
+    @property
+    def by_position(self) -> dict[str, str]:
+        """The arguments after the first that go to a parameter of another name, with that name."""
+        pairs = self._wiring.by_keyword.items()
+        return {argument: name for argument, name in pairs if argument not in (name, self.role.in_order[0])}
 
     def holding(self, code: Any) -> "Plugin":
         """The plug-in ready to be called. A ValueError says if the code does not fit its role."""
-        function = self.role.adapt(code) if self.role.adapt else code
-        return replace(self, code=function, _wiring=wiring(function, self.role))
+        try:
+            if self.role.adapt and hasattr(code, "fit"):
+                function = self.role.adapt(code, {**self.keywords})
+                return replace(
+                    self, code=function, _wiring=wiring(function, self.role, ()), makes_errors=True
+                )
+            wires = wiring(code, self.role, self.keywords)
+        except ValueError as error:
+            raise ValueError(f"{self.name}: {error}") from error
+        return replace(self, code=partial(code, **self.keywords), _wiring=wires)
 
     def takes(self, argument: str) -> bool:
-        return self._wiring is not None and argument in (*self._wiring.positional, *self._wiring.keywords)
+        """Whether the function has a parameter for this argument."""
+        return argument in self._wiring.positional or argument in self._wiring.by_keyword
 
     def needs(self, argument: str) -> bool:
-        return self._wiring is not None and self.takes(argument) and argument not in self._wiring.optional
+        """Whether it has one without a default."""
+        return self.takes(argument) and argument not in self._wiring.optional
 
-    def __call__(self, **offered: Any) -> Any:
+    def __call__(self, offers: Offers) -> Any:
         """Call it with those of the arguments that it asks for."""
-        assert self._wiring is not None, "the plug-in was not loaded"
-        positional, keywords, _ = self._wiring
-        by_keyword = {parameter: offered[name] for name, parameter in keywords.items() if name in offered}
-        return self.code(*(offered[name] for name in positional), **by_keyword)
+        positional, by_keyword, _ = self._wiring
+        named = {name: offers[argument]() for argument, name in by_keyword.items() if argument in offers}
+        return self.code(*(offers[argument]() for argument in positional), **named)
 
     @property
-    def _key(self) -> object:
-        return self.source if isinstance(self.source, str) else id(self.source)
+    def _key(self) -> tuple[object, ...]:
+        source = self.source if isinstance(self.source, str) else id(self.source)
+        return source, repr(self.keywords), self.makes_errors
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Plugin) and (self._key, self.entrywise) == (other._key, other.entrywise)
+        return isinstance(other, Plugin) and self._key == other._key
 
     def __hash__(self) -> int:
         return hash(self._key)
 
 
-def checked_choice(choice: Any, names: Collection[str], folder: Path | None) -> Any:
-    """A built-in name as it is spelt, an object, or a reference, whose file may be in the folder."""
-    if not isinstance(choice, str):
-        if callable(choice) or hasattr(choice, "fit"):
-            return choice
-        raise ValueError(f"a name or a function is needed, not {choice!r}")
-    if ":" not in choice:
-        return known_name(choice, [*names, "file.py:function"], "name")
-    return str(folder / choice) if folder and (folder / choice.rpartition(":")[0]).is_file() else choice
-
-
-def chosen(choice: Any, role: Role) -> "str | Plugin":
-    """A checked choice as a built-in name or a plug-in."""
-    if isinstance(choice, Plugin) or (isinstance(choice, str) and ":" not in choice):
-        return choice
-    return Plugin(choice, role)
-
-
-def name_or_plugin(names: Collection[str], role: Role) -> PlainValidator:
-    """Validates a parameter that is one of the names, or a plug-in."""
-
-    def validate(choice: Any, info: ValidationInfo) -> "str | Plugin":
-        return chosen(checked_choice(choice, names, info.context), role)
-
-    return PlainValidator(validate)
+def plugin_or(*names: str) -> PlainValidator:
+    """Validates a parameter that is a plug-in or one of these names."""
+    choices = [*names, "file.py:function"]
+    return PlainValidator(
+        lambda given: given if isinstance(given, Plugin) else known_name(given, choices, "name")
+    )
 
 
 def finite_vector(answer: Any, size: int, source: str) -> Floats:

@@ -3,6 +3,7 @@
 import pickle
 import sys
 import time
+from collections.abc import Callable, Generator, Iterator
 from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import NamedTuple
@@ -29,6 +30,16 @@ class Done(NamedTuple):
     trials: list[int]
     seconds: float
     lines: bytes
+    error: str = ""  # the first that a trial raised
+
+
+Execute = Callable[[Iterator[Batch]], Generator[Done]]
+"""Has workers compute batches, and gives the results in any order."""
+
+
+def new_batch(model: Model | bytes, size: int, trials: list[tuple[int, bytes]]) -> Batch:
+    """A batch with what a worker must know of this process."""
+    return Batch(model, tuple(sys.path), versions(), size, trials)
 
 
 def run_batch(batch: Batch) -> Done:
@@ -43,7 +54,9 @@ def run_batch(batch: Batch) -> Done:
         start = time.perf_counter()
         lines = [measure(model, batch.size, index, _unpack(cells)) for index, cells in batch.trials]
     text = b"".join(to_json(line) + b"\n" for line in lines)
-    return Done(batch.size, [index for index, _ in batch.trials], time.perf_counter() - start, text)
+    errors = (f"{name} raised {said}" for line in lines for name, said in line.get("raised", {}).items())
+    indices = [index for index, _ in batch.trials]
+    return Done(batch.size, indices, time.perf_counter() - start, text, next(errors, ""))
 
 
 @cache

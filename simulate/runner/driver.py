@@ -3,30 +3,39 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Generator, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
+from simulate.common.compiling import require_jit
 from simulate.common.keys import seconds
 from simulate.plugins.shipping import pack
-from simulate.runner.batch import Batch, Done
+from simulate.runner.batch import Execute
+from simulate.runner.checking import checked_identity
 from simulate.runner.cluster import connect, run_on_cluster
 from simulate.runner.local import WorkerLostError, run_locally
 from simulate.runner.memory import room_for, workers_that_fit
 from simulate.runner.plan import Plan
+from simulate.runner.probes import Prober
 from simulate.runner.progress import reporting
+from simulate.store.covariances import add_covariances
 from simulate.store.coverage import Coverage
 from simulate.store.grid import Grid, Stage
 from simulate.store.identity import Description
 from simulate.store.lines import appending
-from simulate.store.records import add_records, check_room, holds_run, new_record
+from simulate.store.records import add_records, check_room, new_record
 from simulate.store.run import Run, open_run
 from simulate.study import Study, load_study
+from simulate.study.own_inputs import with_digests
 
-Execute = Callable[[Iterator[Batch]], Generator[Done]]
 RESTARTS = 3
 LOG = logging.getLogger(__name__)
+
+
+class RaisedWarning(RuntimeWarning):
+    """Some trials raised an error, and have no result."""
 
 
 def run(
@@ -63,7 +72,7 @@ def run(
     progress
         Whether to report on standard error.
     accept_changed_code
-        Vouch that the plug-ins compute what they did, although their code has changed. The run records that.
+        Vouch that changed plug-ins compute what they did, where that cannot be checked. The run records it.
     budget
         Replaces the study's. When that time is up, the trials under way are finished and no more are begun.
 
@@ -73,7 +82,20 @@ def run(
         For bad input, before anything is written.
     WorkerLostError
         If workers die more than three times.
+
+    Warns
+    -----
+    RaisedWarning
+        If a trial raised an error. The run stores that in place of its result.
+
+    Examples
+    --------
+    >>> study = Study(trials=10, sizes=20, alphas=[0.5, 4], protocols="dense")
+    >>> rows = run(study, "results/example", jobs=1, progress=False).rows
+    >>> rows.groupby("alpha")["success"].sum().tolist()
+    [10, 0]
     """
+    require_jit()
     study, out = study if isinstance(study, Study) else load_study(study), Path(out)
     if trials is not None:
         study = study.with_trials(trials)
@@ -81,30 +103,30 @@ def run(
         raise ValueError(f"shard I/N needs 0 ≤ I < N, since shards count from 0, not {shard[0]}/{shard[1]}")
     if scheduler is not None and jobs is not None:
         raise ValueError("give jobs or a scheduler, not both")
-    if shard[1] > 1 and any(grid.precision for grid in study.grids):
+    model = study.build()
+    if shard[1] > 1 and any(grid.precision for grid in model.grids):
         raise ValueError(
             "shards cannot share a precision, since each stage needs all the results before it. Use a dask "
             "scheduler, or give each machine its own protocols or phis and merge their folders"
         )
     budget = study.budget if budget is None else seconds(budget)
     deadline = time.monotonic() + (budget or math.inf)
-    model = study.build()
-    identity = model.identity
-    if accept_changed_code and holds_run(out):
-        identity = identity.accepting(open_run(out).model)
-    record = new_record(identity, study.grids)
-    workers = workers_that_fit(record.grids, identity.protocols, jobs) if scheduler is None else 0
+    workers = workers_that_fit(model.grids, model.identity.protocols, jobs) if scheduler is None else 0
     packed = model if workers == 1 else pack(model)
-    check_room(out, [record])
 
+    errors: list[str] = []
     with ExitStack() as stack:
         execute: Execute = partial(run_locally, jobs=workers)
         if scheduler is not None:
             execute = partial(run_on_cluster, client=stack.enter_context(connect(scheduler)))
+        identity = checked_identity(Prober(model, packed, execute), out, accept_changed_code)
         append = stack.enter_context(appending(out))
-        for stage in _stages(study.grids, identity.protocols, out):
-            record = new_record(identity, stage.grids)
-            if scheduler is None and any(grid.adds_sizes for grid in study.grids):
+        for stage in _stages(model.grids, identity.protocols, out):
+            matrices = model.matrices(stage.grids)
+            record = new_record(with_digests(identity, matrices), stage.grids)
+            check_room(out, [record])
+            add_covariances(out, record.model, matrices)
+            if scheduler is None and any(grid.adds_sizes for grid in model.grids):
                 room = room_for(max(size for grid in stage.grids for size in grid.sizes))
                 execute = partial(run_locally, jobs=min(workers, room))
             for restarts_left in range(RESTARTS, -1, -1):
@@ -112,6 +134,7 @@ def run(
                 add_records(out, [record])
                 try:
                     _carry_out(plan, execute, append, out.name if progress else None, stage)
+                    errors += plan.errors
                     break
                 except WorkerLostError as error:
                     if not restarts_left:
@@ -125,6 +148,8 @@ def run(
                     "The budget ended before the run did%s. The same command goes on from here.", state
                 )
                 break
+    if errors:
+        warnings.warn(f"{errors[0]}. simulate.status counts such trials", RaisedWarning, stacklevel=2)
     return open_run(out)
 
 

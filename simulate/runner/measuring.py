@@ -7,7 +7,7 @@ from simulate.common.outcome import Outcome
 from simulate.observables import BIN_WIDTH, Readings, histogram, readings
 from simulate.plugins import one_line
 from simulate.solver import UndecidedError
-from simulate.store.grid import Cell
+from simulate.store.grid import Cell, Parameters
 from simulate.store.lines import Line
 from simulate.study.model import Model
 from simulate.trial import State, Trial
@@ -18,9 +18,17 @@ HISTOGRAM_LOAD = 0.5  # unless the study asks for the distribution, only the cel
 
 
 def measure_cell(model: Model, trial: Trial, size: int, cell: Cell) -> tuple[State, Readings]:
+    """The last state of a cell's protocol, and what is read off it."""
     state = trial.run(model.steps(cell, size), cell.patterns)
     required = dict(cell.parameters).get("required_margin", 0.0) if cell.parameters else 0.0
     return state, readings(state, trial.task, required, model.observables)
+
+
+def final_outcome(state: State, found: Readings) -> Outcome:
+    """Success is judged at the end: a learner's errors count for nothing if a later step removes them."""
+    if state.outcome is Outcome.LEARNER_FAILURE and found.get("errors") == 0:
+        return Outcome.MEASURED
+    return state.outcome
 
 
 def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
@@ -28,12 +36,17 @@ def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
     parameters = sorted({name for cell in cells for name, _ in cell.parameters})
     line = Line(n=size, trial=index, parameters=parameters, values=[], results={})
     values: dict[str, Any] = {}
-    trial, drawn = model.trial(size, index), _with_histograms(model, size, index, cells)
-    for cell in cells:
+    drawn = _with_histograms(model, size, index, cells)
+    trial: Trial | None = None
+    in_hand: Parameters = ()
+    for cell in sorted(cells, key=model.task_values) if model.identity.swept else cells:
         rows = line["results"].setdefault(cell.protocol, [])
         try:
+            task_values = model.task_values(cell)
+            if trial is None or task_values != in_hand:
+                trial, in_hand = model.trial(size, index, task_values), task_values
             state, found = measure_cell(model, trial, size, cell)
-            outcome = state.outcome
+            outcome = final_outcome(state, found)
             if drawn and cell in drawn and state.weights is not None:
                 entry = cell.protocol, len(rows), BIN_WIDTH, *histogram(state.weights)
                 line.setdefault("histograms", []).append(entry)
@@ -44,7 +57,7 @@ def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
             message = one_line(error)[:LONGEST_MESSAGE]
             line.setdefault("raised", {}).setdefault(cell.protocol, message.encode(errors="replace").decode())
             outcome, found = Outcome.RAISED, {}
-            trial = model.trial(size, index)  # an ensemble that raised has ended
+            trial = None  # an ensemble that raised has ended
         row: list[Any] = [cell.patterns, cell.kept, int(outcome)]
         if parameters:
             row += map(dict(cell.parameters).get, parameters)

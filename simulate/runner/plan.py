@@ -1,14 +1,13 @@
 """What is still to be done, in batches."""
 
 import pickle
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from simulate.runner.batch import Batch, Done, versions
+from simulate.runner.batch import Batch, Done, new_batch
 from simulate.store.coverage import Cells, Coverage
 from simulate.store.grid import Cell
 from simulate.store.records import Record
@@ -28,6 +27,7 @@ class Plan:
     ) -> None:
         self._deadline, self.is_cut_short = deadline, False
         self._model, self._record, self._stored, self._shard = model, record, stored, shard
+        self.errors: list[str] = []  # at most one: the first that a trial raised
         self._unfinished: dict[tuple[int, int], bytes] = {}
         sizes = sorted({size for grid in record.grids for size in grid.sizes})
         self._totals = {size: sum(1 for _ in self._missing(size)) for size in sizes}
@@ -51,6 +51,8 @@ class Plan:
 
     def learn_from(self, done: Done) -> None:
         """Tick a batch off, and fit later batches of its size to the time that it took."""
+        if done.error and not self.errors:
+            self.errors.append(done.error)
         for index in done.trials:
             del self._unfinished[done.size, index]
         fitting = int(BATCH_SECONDS * len(done.trials) / max(done.seconds, 1e-6))
@@ -61,7 +63,7 @@ class Plan:
         return [self._batch(size, [(index, cells)]) for (size, index), cells in [*self._unfinished.items()]]
 
     def _batch(self, size: int, trials: list[tuple[int, bytes]]) -> Batch:
-        return Batch(self._model, tuple(sys.path), versions(), size, trials)
+        return new_batch(self._model, size, trials)
 
     def _missing(self, size: int) -> Iterator[tuple[int, bytes]]:
         grids, protocols = (

@@ -1,22 +1,28 @@
 """Replaying one trial, to look at its patterns and weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from simulate.common.arrays import Floats
-from simulate.common.keys import known_name
-from simulate.plugins import Plugin
+from simulate.common.counts import rounded_count
+from simulate.common.keys import in_one_line, known_name
+from simulate.common.streams import stream_checksums
 from simulate.protocols import PROTOCOLS
-from simulate.runner.measuring import measure_cell
+from simulate.runner.checking import checked_identity
+from simulate.runner.local import run_locally
+from simulate.runner.measuring import final_outcome, measure_cell
+from simulate.runner.probes import Prober
+from simulate.store.grid import Cell, without_defaults
 from simulate.store.run import Run, open_run
 from simulate.study import Study, load_study
+from simulate.study.building import read_protocol
 from simulate.study.grid import GridKeys
-from simulate.study.model import Model, build_model, descriptions
-from simulate.study.protocol import parts
-from simulate.study.setup import Setup
-from simulate.tasks import RandomTasks, Task
+from simulate.study.model import Model
+from simulate.study.own_code import Loaded
+from simulate.study.protocol import MARGIN
+from simulate.study.stored import stored_protocol
+from simulate.tasks import Inputs, Task
 
 
 @dataclass(frozen=True)
@@ -57,8 +63,6 @@ def replay(
     phi: float = 1.0,
     protocol: str = "dense",
     *,
-    rounds: int = 8,
-    overlap: float | None = None,
     study: Study | str | Path | None = None,
     **parameters: float,
 ) -> Replay:
@@ -70,65 +74,71 @@ def replay(
         The run, or its folder.
     n, trial
         The size, and the trial's index from 0.
-    alpha, phi, protocol, rounds, overlap
+    alpha, phi, protocol
         The grid point.
     study
-        Needed if the run used plug-ins, since a stored run never chooses code to execute.
+        Needed if the run used the user's code or data, since a stored run never chooses code to execute.
     **parameters
-        Any other parameter of the grid point, by the name of its column, such as ``required_margin``.
+        Any other parameter of the grid point, by the name of its column, such as ``rounds`` or ``p``.
     """
     if not 0 <= trial < 2**32:
         raise ValueError(f"trials count from 0, so there is no trial {trial}")
     run = open_run(run)
-    setup = _setup(run, study)
-    protocol = known_name(protocol, [*PROTOCOLS, *setup.protocol], "protocol")
-    protocols = descriptions(setup, [protocol])
-    keys = {name: each.key for name, each in protocols[protocol].parameters.items()}
-    given = {"sizes": n, "alphas": alpha, "phis": phi, "rounds": rounds, "overlaps": overlap}
-    given |= {
-        keys[known_name(name, keys, f"parameter of {protocol}")]: each for name, each in parameters.items()
-    }
-    try:
-        given = {key: value for key, value in given.items() if value is not None}
-        grid = GridKeys.model_validate(given | {"trials": 1, "protocols": protocol}).grid(protocols)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = " ".join([*map(str, first["loc"][:1]), first["msg"].removeprefix("Value error, ")])
-        raise ValueError(f"there is no such grid point: {cause}") from error
-    model = _model(run, setup, protocol)
-    instance, cell = model.trial(n, trial), next(grid.points(n, protocols)).cell
+    name = known_name(protocol, [*dict.fromkeys([*PROTOCOLS, *run.model.protocols])], "protocol")
+    with in_one_line(f"{run.folder} cannot be replayed"):
+        model = _stored_model(run, name) if study is None else _checked_model(run, study, name)
+    with in_one_line("there is no such grid point"):
+        cell = _cell(model, name, n, alpha, phi, parameters)
+
+    instance = model.trial(n, trial, model.task_values(cell))
     state, found = measure_cell(model, instance, n, cell)
     task = instance.tasks(cell.patterns or int(found.get("value") or 0))
     errors = None if found.get("errors") is None else int(found["errors"] or 0)
     numbers = errors, found.get("margin"), found.get("overlap"), found.get("value")
-    return Replay(
-        task.patterns, state.dense, state.weights, state.outcome.label, *numbers, state.threshold, task
-    )
+    outcome = final_outcome(state, found).label
+    return Replay(task.patterns, state.dense, state.weights, outcome, *numbers, state.threshold, task)
 
 
-def _setup(run: Run, study: Study | str | Path | None) -> Setup:
-    if study is not None:
-        return study if isinstance(study, Study) else load_study(study)
+def _stored_model(run: Run, name: str) -> Model:
     stored = run.model
-    keys = stored.model_dump(
-        include={"seed", "patterns", "learner", "sweeps", "particles"}, exclude_none=True
+    if stored.has_own_parts:
+        raise ValueError("it used plug-ins or data, which a run never loads by itself: pass its study")
+    today = {
+        key: each.model_copy(update={"outdated": ""}) for key, each in stored.protocols.items() if key == name
+    }
+    stored.joined(stored.model_copy(update={"protocols": today, **stream_checksums()}))
+    return Model(stored, (), stored.task, Inputs(stored.patterns), {name: stored_protocol(stored, name)})
+
+
+def _checked_model(run: Run, study: Study | str | Path, name: str) -> Model:
+    study = study if isinstance(study, Study) else load_study(study)
+    model = study.build()
+    run.model.joined(checked_identity(Prober(model, model, partial(run_locally, jobs=1)), run.folder))
+    if name not in (*PROTOCOLS, *study.protocol):
+        raise ValueError(f"the study does not define its protocol {name}")
+    return replace(model, protocols={name: model.protocols.get(name) or read_protocol(study, name, Loaded())})
+
+
+def _cell(
+    model: Model, name: str, size: int, alpha: float | None, phi: float, given: dict[str, float]
+) -> Cell:
+    protocol = model.protocols[name]
+    axes = MARGIN | protocol.axes.parameters
+    values = protocol.values(
+        {known_name(key, axes, f"parameter of {name}"): each for key, each in given.items()}
     )
-    own = {name: each.steps for name, each in stored.protocols.items() if name not in PROTOCOLS}
-    setup = Setup.model_validate(keys | RandomTasks.model_validate(stored.task).task_keys | {"protocol": own})
-    named = (value for steps in setup.protocol.values() for part in parts(steps) for _, value in part)
-    if (
-        stored.has_plugins
-        or ":" in stored.patterns + stored.learner
-        or any(isinstance(v, Plugin) for v in named)
-    ):
-        raise ValueError(f"{run.folder} used plug-ins, which a run never loads by itself: pass its study")
-    return setup
-
-
-def _model(run: Run, setup: Setup, protocol: str) -> Model:
-    model = build_model(setup, [protocol])
-    try:
-        run.model.joined(model.identity)
-    except ValueError as error:
-        raise ValueError(f"{run.folder} cannot be replayed: {error}") from error
-    return model
+    description = protocol.described([protocol.steps(values)], ())
+    if description.loaded and alpha is None:
+        raise ValueError(f"the protocol {name} needs alpha")
+    keys = GridKeys.model_validate(
+        {"sizes": size, "alphas": alpha or (), "phis": phi, "margins": values["required_margin"]}
+    )
+    cell = Cell(
+        name,
+        rounded_count(keys.alphas[0], size) if description.loaded and keys.alphas else 0,
+        rounded_count(phi, size) if description.pruned else size,
+        without_defaults({key: values[key] for key in description.parameters}, description),
+    )
+    if not cell.kept or (description.loaded and not cell.patterns):
+        raise ValueError(f"it has no {'pattern' if cell.kept else 'weight'} at size {size}")
+    return cell

@@ -28,11 +28,11 @@ class RandomDirection(OnTheSphere, frozen=True):
     """Replace the weights by a uniformly random direction that has their overlap with the dense ones."""
 
     kind = "random-direction"
+    only_reweights = True
 
     def apply(self, state: State, trial: Trial) -> State:
         assert state.weights is not None
-        assert state.dense is not None
-        if state.weights is state.dense:
+        if state.dense is None or state.weights is state.dense:
             return state
         length, dense_length = np.linalg.norm(state.weights), np.linalg.norm(state.dense)
         overlap = state.weights.dot(state.dense) / (length * dense_length) if length else 0.0
@@ -47,7 +47,9 @@ class RareEvent(OnTheSphere, frozen=True):
     """Measure (1/N) ln of the chance that a direction at overlap ``p`` with the weights is a solution."""
 
     kind, main, measures = "rare-event", "p", ("rate",)
-    p: Annotated[Real, Field(gt=-1, lt=1), Axis("overlaps")] = None  # type: ignore[assignment]
+    settings = ("particles",)
+    is_chaotic = True
+    p: Annotated[Real, Field(gt=-1, lt=1), Axis("overlaps")]
     particles: Particles = DEFAULT_PARTICLES
 
     def apply(self, state: State, trial: Trial) -> State:

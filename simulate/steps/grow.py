@@ -16,11 +16,13 @@ from simulate.weights import magnitude_order
 class Grow(Masking, frozen=True):
     """Add the absent inputs along which the largest margin grows fastest: ``{ grow = 0.1 }``.
 
-    They are ranked by |Xᵀλ|, where λ are the multipliers of the max-margin fit on the present support. They
-    enter with zero weight, until the support is larger than φN by the share ``extra``, or is ``keep`` of N.
+    They are ranked by |Xᵀλ|, where λ are the multipliers of the max-margin fit on the present support, or
+    with fixed signs by Xᵀλ along the allowed sign. They enter with zero weight, until the support is larger
+    than φN by the share ``extra``, or is ``keep`` of N.
     """
 
     kind, main = "grow", "extra"
+    reads_weights = False
     extra: Annotated[Real, Field(ge=0, le=1000)] = 0.1
 
     def unrolled(self, phi: float) -> Iterator[Step]:

@@ -1,77 +1,141 @@
 """Pruning."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, StrictBool
+from pydantic import Field, StrictBool, model_validator
 
-from simulate.common.arrays import Indices
-from simulate.plugins import Plugin, Role, finite_vector, name_or_plugin
-from simulate.steps.step import Masking, at_unit_scale
+from simulate.common.arrays import Floats, Indices
+from simulate.common.keys import Real, Whole
+from simulate.plugins import Plugin, Role, finite_vector, plugin_or
+from simulate.steps.offers import BY_NAME, IN_ORDER, offers
+from simulate.steps.step import Masking
 from simulate.trial import State, Trial
-from simulate.weights import magnitude_order, snapped
+from simulate.weights import at_unit_scale, magnitudes, snapped
 
-RULE = Role("a pruning rule", ("weights", "patterns", "rng"), extras=("k",))
+RULES = ("magnitude", "random", "wanda", "surgeon")
 
 
 class Prune(Masking, frozen=True):
-    """Keep the weights that a rule ranks highest, as they are, and set the others to zero.
+    """Keep the weights that a rule ranks highest, and set the others to zero.
 
     Parameters
     ----------
     rule
-        ``"magnitude"``, ``"random"``, a function that gives each weight an importance, or ``"rule"`` for the
-        study's rule. Among equals, the lower index wins.
-    entrywise
-        The function treats each weight alone, which lets the theory evaluate it.
+        ``"magnitude"`` ranks by |wᵢ|, and ``"wanda"`` by |wᵢ| times the norm of its column (Sun, Liu, Bair
+        and Kolter, 2023). ``"random"`` ignores the weights. ``"surgeon"`` removes one weight at a time by
+        wᵢ²/[H⁻¹]ᵢᵢ and moves the others to make up for it (Optimal Brain Compression: Frantar, Singh and
+        Alistarh, 2022). The user's function gives each weight an importance.
+    group
+        Rank within each run of this many neighbours, so that every run keeps its share.
+    damping
+        For ``surgeon``: what is added to the diagonal of H = XᵀX, relative to its mean.
     rescale
-        The function gets the weights at unit mean square, and not at the learner's scale.
+        The user's function gets the weights at unit mean square, and not at the learner's scale.
     """
 
     kind, main = "prune", "rule"
-    rule: Annotated[str | Plugin, name_or_plugin(("magnitude", "random", "rule"), RULE)] = "magnitude"
-    entrywise: StrictBool = Field(default=False, exclude=True)
+    role = Role("a pruning rule", IN_ORDER, (*BY_NAME, "k"))
+
+    rule: Annotated[Plugin | str, plugin_or(*RULES)] = "magnitude"
+    group: Annotated[Whole, Field(ge=2)] | None = None
+    damping: Annotated[Real, Field(ge=1e-12, le=1e6)] = 0.01
     rescale: StrictBool = True
 
-    def taken_from(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        if self.rule == "rule" and "study_rule" in values:
-            return {"rule": values["study_rule"], "rescale": False}
-        return super().taken_from(values)
+    @model_validator(mode="after")
+    def _damping_is_used(self) -> Self:
+        if "damping" in self.model_fields_set and self.rule != "surgeon":
+            raise ValueError("damping applies to the rule surgeon only")
+        return self
+
+    @property
+    def reads_weights(self) -> bool:  # type: ignore[override]
+        return self.rule != "random"
 
     def check(self, constraints: frozenset[str]) -> None:
-        if self.rule == "rule":
-            raise ValueError("it needs the key rule, so it can run only with a study that has it")
+        if self.rule == "surgeon" and "signs" in constraints:
+            raise ValueError(
+                "the rule surgeon cannot respect signs, since it moves the weights that it keeps"
+            )
+
+    def check_size(self, size: int) -> None:
+        super().check_size(size)
+        if self.group and size % self.group:
+            raise ValueError(f"group: the size {size} is not a multiple of {self.group}")
 
     def apply(self, state: State, trial: Trial) -> State:
-        assert state.weights is not None
         kept, rule = self.kept(trial.task), self.rule
         if kept >= len(state.support):
             return state
-        key = (
-            (state, rule) if isinstance(rule, str) else (state, rule, self.rescale, rule.takes("k") and kept)
+        if rule == "surgeon":
+            return self._operated(state, trial, kept)
+        is_own = isinstance(rule, Plugin)
+        asks_count = isinstance(rule, Plugin) and rule.takes("k")
+        key = state, rule, self.group, self.rescale, kept if asks_count else None
+        if key not in trial.memo:  # one ranking serves every φ
+            trial.memo[key] = self._ranks(state, trial)
+        return state.masked(
+            trial.task, state.support[trial.memo[key] < kept], "rule" if is_own else str(rule)
         )
-        if key not in trial.memo:
-            free = len(state.support) - trial.task.protected
-            order = self._order(state, trial, state.support[:free])
-            trial.memo[key] = np.concatenate([state.support[free:], order]).argsort()  # each input's rank
-        support = state.support[trial.memo[key] < kept]
-        return state.masked(trial.task, support, rule if isinstance(rule, str) else "rule")
+
+    def _ranks(self, state: State, trial: Trial) -> Indices:
+        """The place of each input of the support in the order of keeping. The protected ones come first."""
+        free = len(state.support) - trial.task.protected
+        order = self._order(state, trial, state.support[:free])
+        if self.group:
+            order = order[_ranks_within(order // self.group).argsort(kind="stable")]
+        return np.concatenate([state.support[free:], order]).argsort()
 
     def _order(self, state: State, trial: Trial, inputs: Indices) -> Indices:
         """The inputs, from the first to be kept to the last."""
+        if self.rule == "random":  # what has grown back gets a new chance
+            return trial.shuffled(inputs, f"mask {state.growths}" if state.growths else "mask")
+        importance = self._importance(state, trial, inputs)
+        order = (-importance).argsort(kind="stable")
+        # The index is a fair way to break ties once, and only if it says nothing about the input.
+        if (state.masks or not trial.task.exchangeable) and not np.diff(importance[order]).all():
+            shuffled = trial.shuffled(inputs, f"ties {len(state.masks)}")
+            return shuffled[(-importance[inputs.searchsorted(shuffled)]).argsort(kind="stable")]
+        return inputs[order]
+
+    def _importance(self, state: State, trial: Trial, inputs: Indices) -> Floats:
         assert state.weights is not None
         if self.rule == "magnitude":
-            return inputs[magnitude_order(state.weights[inputs])]
-        if isinstance(self.rule, str):  # one order serves every load, so that the masks are nested
-            if "mask" not in trial.lasting:
-                trial.lasting["mask"] = trial.rng("mask").permutation(trial.task.size).argsort()
-            ranks: Indices = trial.lasting["mask"]
-            return inputs[ranks[inputs].argsort()]
-        importance = self.rule(
-            weights=snapped((at_unit_scale(state.weights) if self.rescale else state.weights)[inputs]),
-            patterns=trial.task.patterns.take(inputs, axis=1),
-            rng=trial.rng(f"rule {trial.count} {state.name}" if state.masks else f"rule {trial.count}"),
-            k=self.kept(trial.task) - trial.task.protected,
-        )
-        return inputs[np.argsort(-finite_vector(importance, len(inputs), "the pruning rule"), kind="stable")]
+            return magnitudes(state.weights[inputs])
+        if isinstance(self.rule, str):
+            return magnitudes(state.weights[inputs] * trial.task.scales[inputs])
+
+        weights = snapped((at_unit_scale(state.weights) if self.rescale else state.weights)[inputs])
+        purpose = f"rule {trial.count} {state.name}" if state.masks else f"rule {trial.count}"
+        given = offers(weights, inputs, state, trial, lambda: trial.rng(purpose))
+        answer = self.rule({**given, "k": lambda: self.kept(trial.task) - trial.task.protected})
+        return finite_vector(answer, len(inputs), "the pruning rule")
+
+    def _operated(self, state: State, trial: Trial, kept: int) -> State:
+        """The surgeon's weights, which keep the fields of the centred inputs as they were."""
+        from simulate.losses import surgeon_path
+
+        assert state.weights is not None
+        task, inputs = trial.task, state.support
+        groups = inputs // self.group if self.group else None
+        quota = kept * self.group // task.size if self.group else None
+        key = state, self.rule, self.damping, self.group, quota
+        if key not in trial.memo:
+            trial.memo[key] = surgeon_path(
+                task.centred(inputs), state.weights[inputs], self.damping, groups, quota
+            )
+        path = trial.memo[key]
+
+        weights = np.zeros(state.weights.size)
+        weights[inputs] = path.weights(kept)
+        after = state.reweighted(task, weights, np.sort(inputs[path.order[:kept]]), "surgeon")
+        after.uncut = state.uncut or state
+        return after
+
+
+def _ranks_within(groups: Indices) -> Indices:
+    """For each entry, how many earlier ones are of its group."""
+    order = groups.argsort(kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(order.size) - groups[order].searchsorted(groups[order])
+    return ranks

@@ -22,7 +22,6 @@ class Regrow(Masking, frozen=True):
     Cycle j of K prunes to φ^(1 − (1 − j/K)³), so the cuts are deep while the margin is wide and fine at the
     end. After the first two sevenths of the cycles, each begins by growing back to the size of three cycles
     before. The fits in between are max-margin, since growth reads its gradient from their multipliers.
-    The chain chose this schedule: see docs/search.md.
     """
 
     kind, main = "regrow", "cycles"

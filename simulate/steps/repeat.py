@@ -1,9 +1,9 @@
 """Repeating steps on a schedule."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
 from simulate.common.component import Axis
 from simulate.common.keys import Whole, one_of
@@ -23,13 +23,6 @@ class Repeat(Masking, frozen=True):
     steps: tuple[Step, ...]
     rounds: Annotated[Whole, Field(ge=1, le=1000), Axis()] = 8
     schedule: Annotated[Literal["geometric", "linear", "constant"], one_of(*SCHEDULES)] = "geometric"
-
-    @field_validator("steps", mode="before")
-    @classmethod
-    def _parsed(cls, given: Any, info: ValidationInfo) -> tuple[Step, ...]:
-        from simulate.steps import parsed_steps
-
-        return parsed_steps(given, info.context)
 
     def unrolled(self, phi: float) -> Iterator[Step]:
         last = self.keep or phi

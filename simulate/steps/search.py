@@ -21,6 +21,7 @@ class Search(Masking, frozen=True):
     """
 
     kind, main = "search", "effort"
+    reads_weights = False
     effort: Annotated[Real, Field(ge=0, le=1e4), Axis("efforts")] = 1.0
     required_margin: Annotated[Real, Field(ge=0)] = 0.0
 

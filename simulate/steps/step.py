@@ -1,15 +1,12 @@
 """What every step has in common."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import ClassVar
 
-import numpy as np
-
-from simulate.common.arrays import Floats
 from simulate.common.component import Component
 from simulate.common.counts import rounded_count
 from simulate.common.keys import Fraction
-from simulate.plugins import Plugin
+from simulate.plugins import Role
 from simulate.tasks import Task
 from simulate.trial import State, Trial
 
@@ -17,16 +14,40 @@ from simulate.trial import State, Trial
 class Step(Component, frozen=True):
     """One thing that a protocol does to a perceptron.
 
-    A new step sets `kind`, declares its parameters as fields, and implements either `apply` or, if it is made
-    of other steps, `unrolled`. In a study file it is ``{ kind = value, other = … }``, where the value is
-    that of its `main` parameter, or ``true``.
+    A subclass declares its parameters as fields, and implements either `apply` or, if it is made of other
+    steps, `unrolled`. A study names it as ``{ step = "my.py:Dropout", share = 0.2 }``.
+
+    Attributes
+    ----------
+    main : str
+        The parameter that a built-in step's name stands for, as ``cut`` does in ``{ ternary = 0.5 }``.
+    role : Role or None
+        What the main parameter is used as, if it may be the user's function.
+    reads_weights, only_reweights : bool
+        Whether its result depends on the weights that it is given, and whether it changes nothing else. A
+        protocol in which the work of such a change is never read is refused.
+    measures : tuple of str
+        If it ends the protocol with readings of its own, the observables that they give.
+    needs_load : bool
+        False if it draws as many patterns as it needs.
+
+    Examples
+    --------
+    >>> class Dropout(Step):
+    ...     share: float = 0.1
+    ...
+    ...     def apply(self, state, trial):
+    ...         stays = trial.rng("dropout").random(state.weights.size) >= self.share
+    ...         return state.reweighted(trial.task, state.weights * stays)
+    >>> Dropout(share=0.2)
+    Dropout(share=0.2)
     """
 
     main: ClassVar[str] = ""
-    trains: ClassVar[bool] = False
-    """Whether it leaves weights that were fitted, and so make no error."""
+    role: ClassVar[Role | None] = None
+    reads_weights: ClassVar[bool] = True
+    only_reweights: ClassVar[bool] = False
     measures: ClassVar[tuple[str, ...]] = ()
-    """If it ends the protocol with readings of its own, the observables that they give."""
     needs_load: ClassVar[bool] = True
 
     def apply(self, state: State, trial: Trial) -> State:
@@ -40,16 +61,6 @@ class Step(Component, frozen=True):
     def unrolled(self, phi: float) -> Iterator["Step"]:
         """The steps to apply, when the grid asks to keep this fraction of the weights."""
         yield self
-
-    def spelt(self) -> dict[str, Any]:
-        """The step as a study file would have it, with each plug-in by its name."""
-        keys = {
-            name: _spelt(getattr(self, name))
-            for name, field in type(self).model_fields.items()
-            if name in self.model_fields_set and not field.exclude
-            if name in self.axes() or getattr(self, name) != field.default
-        }
-        return {self.kind: keys.pop(self.main, True)} | keys
 
 
 class Masking(Step, frozen=True):
@@ -68,14 +79,3 @@ class Masking(Step, frozen=True):
         """The size of that support, with the protected weights."""
         assert self.keep is not None
         return max(rounded_count(self.keep, task.size), 1) + task.protected
-
-
-def at_unit_scale(weights: Floats) -> Floats:
-    """The weights with a mean square of 1, which is how the user's functions and the theory see them."""
-    return weights / (np.sqrt(weights.dot(weights) / weights.size) or 1.0)
-
-
-def _spelt(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [*map(_spelt, value)]
-    return value.name if isinstance(value, Plugin) else value.spelt() if isinstance(value, Step) else value

@@ -16,6 +16,7 @@ class Ternary(Reweighting, frozen=True):
     """Replace each kept weight by its sign, or by 0 if it is under ``cut`` times the root mean square."""
 
     kind, main = "ternary", "cut"
+
     cut: Annotated[Real, Field(ge=0, le=100), Axis("cuts")] = 0.0
 
     @property

@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from io import FileIO
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
@@ -116,14 +117,25 @@ def appending(folder: Path) -> Iterator[Callable[[bytes], None]]:
 
         def append(lines: bytes) -> None:
             nonlocal file
-            try:
+            with _writing(path):
                 if file is None:
                     file = stack.enter_context(path.open("xb", buffering=0))
-                    stack.callback(os.fsync, file.fileno())
+                    stack.callback(_finish, file, path)
                 while lines:
                     lines = lines[file.write(lines) :]
-            except OSError as error:
-                advice = "The trials stored so far are safe; the same command resumes"
-                raise WriteError(f"cannot write {path}: {error.strerror}. {advice}") from error
 
         yield append
+
+
+def _finish(file: FileIO, path: Path) -> None:
+    with _writing(path), file:  # a network file system may report a full disk only now
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "The trials stored so far are safe; the same command resumes"
+        raise WriteError(f"cannot write {path}: {error.strerror}. {advice}") from error

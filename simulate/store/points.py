@@ -26,7 +26,6 @@ def point_table(grids: Iterable[Grid], protocols: Mapping[str, Description]) -> 
     for cell, planned in zip(cells, points["planned"], strict=True):
         indices[cell].add(planned)
     points["planned"] = [_count_of_union(indices[cell]) for cell in cells]
-    points.insert(3, "setting", points.pop("setting"))
     return points.astype({"alpha": float}).drop_duplicates(ignore_index=True)
 
 
@@ -37,15 +36,15 @@ def _count_of_union(ranges: set[range]) -> int:
 
 
 def with_parameter_columns(cells: pd.DataFrame, protocols: Mapping[str, Description]) -> pd.DataFrame:
-    """Spell out ``parameters``: as text, in a column each, and in ``setting`` the protocol's first."""
+    """Spell out ``parameters``: as text, and in a column each."""
     codes, kinds = pd.factorize(
         pd.Series(zip(cells["protocol"], cells["parameters"], strict=True), dtype=object)
     )
     names = dict.fromkeys(name for protocol in protocols.values() for name in protocol.parameters)
     columns = pd.DataFrame(
         [_columns(parameters, protocols[name]) for name, parameters in kinds],
-        columns=["parameters", "setting", *names],
-    ).astype({"parameters": str} | dict.fromkeys(["setting", *names], float))
+        columns=["parameters", *names],
+    ).astype({"parameters": str} | dict.fromkeys(names, float))
     return pd.concat([cells.drop(columns="parameters"), columns.take(codes).set_axis(cells.index)], axis=1)
 
 
@@ -54,6 +53,4 @@ def as_text(parameters: Parameters) -> str:
 
 
 def _columns(parameters: Parameters, protocol: Description) -> dict[str, Any]:
-    values = with_defaults(parameters, protocol)
-    own = (value for name, value in values.items() if name != "required_margin")
-    return values | {"parameters": as_text(parameters), "setting": next(own, 0.0)}
+    return with_defaults(parameters, protocol) | {"parameters": as_text(parameters)}

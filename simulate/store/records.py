@@ -11,12 +11,12 @@ from typing import Self
 from pydantic import model_validator
 
 from simulate.common.files import replacing
-from simulate.store import format1
+from simulate.store import format1, format2
 from simulate.store.grid import Grid
 from simulate.store.identity import Identity, Stored, common
 from simulate.store.lines import trial_files
 
-FORMAT = 2
+FORMAT = 3
 LIBRARIES = ("sparse-perceptron", "numpy", "scipy", "numba", "cvxpy", "highspy", "scikit-learn")
 
 
@@ -96,7 +96,10 @@ def _read_record(path: Path) -> Record:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] <= FORMAT:
-            return Record.model_validate(format1.record(stored) if stored["format"] == 1 else stored)
+            for newest, migrated in (1, format1.record), (2, format2.record):
+                if stored["format"] <= newest:
+                    stored = migrated(stored)
+            return Record.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged: {' '.join(str(error).split())[:200]}") from error
     raise ValueError(f"{path} has format {stored['format']}, which needs a newer sparse-perceptron")

@@ -44,7 +44,7 @@ def read_rows(
     said = [messages.get(place, "") for place in raised.itertuples(index=False, name=None)]
     judged = np.array(["success" in each.observables for each in protocols.values()])[rows["protocol"]]
     columns = {
-        **{name: cells.pop(name) for name in ("protocol", "n", "patterns", "kept", "setting")},
+        **{name: cells.pop(name) for name in ("protocol", "n", "patterns", "kept")},
         "trial": rows["trial"],
         "outcome": pd.Categorical.from_codes(
             rows["outcome"], pd.Index([outcome.label for outcome in Outcome])

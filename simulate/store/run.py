@@ -32,6 +32,10 @@ class Run:
     model: Identity
     records: tuple[Record, ...]
 
+    def __repr__(self) -> str:
+        sizes = sorted({size for grid in self.grids for size in grid.sizes})
+        return f"Run({str(self.folder)!r}, sizes={sizes}, model={self.model!r})"
+
     @property
     def grids(self) -> tuple[Grid, ...]:
         return tuple(dict.fromkeys(grid for record in self.records for grid in record.grids))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from simulate.store.covariances import add_covariances, read_covariances
 from simulate.store.coverage import Coverage
 from simulate.store.identity import common
 from simulate.store.lines import NAMED, appending, read_lines, trial_files
@@ -42,6 +43,8 @@ def merge(runs: Iterable[str | Path | Run], out: str | Path) -> Run:
     distinct = list({path.resolve(): path for path in files + trial_files(out)}.values())
     read_rows(distinct, protocols, point_table(records[0].grids, protocols))  # which finds any conflict
 
+    for source in sources:
+        add_covariances(out, source.model, read_covariances(source.folder, source.model))
     add_records(out, records)
     held: dict[tuple[tuple[str, ...], bytes], list[Coverage]] = {}
     with appending(out) as append:

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from types import GenericAlias
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, create_model
+from pydantic import BaseModel, Field
 
 from simulate.common.counts import rounded_count
 from simulate.common.keys import DISTINCT, LISTED, Fraction, Margin, Real, Whole
-from simulate.learners import LEARNERS
-from simulate.steps import STEPS
 from simulate.store.grid import Grid
 from simulate.store.identity import Description
+from simulate.tasks import RandomTasks
 
 MOST_POINTS = 200_000
 MOST_AIMS = 5_000  # curves times sizes, in a grid with a precision
@@ -20,24 +18,9 @@ FIRST_SIZES = (100, 200, 400)  # of a grid with a precision and no sizes
 Trials = Annotated[Whole, Field(ge=1, le=10_000_000)]
 
 
-def _axis_keys() -> dict[str, Any]:
-    """A key that lists values, for each parameter of a step or a learner that is an axis."""
-    keys = {}
-    for component in (*STEPS.values(), *LEARNERS.values()):
-        for name, key in component.axes().items():
-            field = component.model_fields[name]
-            values: Any = Annotated[GenericAlias(tuple, (field.rebuild_annotation(), ...)), LISTED, DISTINCT]
-            keys[key] = values, () if field.default is None else (field.default,)
-    return keys
+class GridKeys(BaseModel, frozen=True, extra="allow"):
+    """`simulate.Study` describes the keys. The extra ones list the values of what steps leave open."""
 
-
-if TYPE_CHECKING:
-    AxisKeys = BaseModel
-else:
-    AxisKeys = create_model("AxisKeys", __module__=__name__, **_axis_keys())
-
-
-class GridKeys(AxisKeys, frozen=True, extra="forbid"):
     trials: Trials | None = None
     sizes: Annotated[tuple[Annotated[Whole, Field(ge=1)], ...], LISTED, DISTINCT] = ()
     alphas: Annotated[tuple[Annotated[Real, Field(gt=0, le=1000)], ...], LISTED, DISTINCT] = ()
@@ -55,16 +38,31 @@ class GridKeys(AxisKeys, frozen=True, extra="forbid"):
     tolerance: Annotated[Real, Field(ge=0, lt=0.5)] = 0.0
     baseline: str | None = None
 
-    def grid(self, protocols: Mapping[str, Description]) -> Grid:
-        """The grid to store and run. A ValueError says if some point of it cannot be measured."""
+    @property
+    def axis_keys(self) -> dict[str, Any]:
+        """The keys such as ``rounds``, as they were typed."""
+        return {
+            key: each for key, each in (self.model_extra or {}).items() if key not in RandomTasks.model_fields
+        }
+
+    @property
+    def first_sizes(self) -> tuple[int, ...]:
+        """The sizes, or those that a run starts from when it chooses them."""
+        return self.sizes or FIRST_SIZES
+
+    def grid(self, protocols: Mapping[str, Description], lists: Mapping[str, tuple[float, ...]]) -> Grid:
+        """The grid with these further axes. A ValueError says if some point of it cannot be measured."""
         if not self.protocols:
             raise ValueError("protocols is empty")
         if not self.sizes and not self.precision:
             raise ValueError("sizes is empty or missing: give it, or give a precision")
         self._check_effort(protocols)
-        keys = [each.key for name in self.protocols for each in protocols[name].parameters.values()]
-        given = self.model_dump(include={*Grid.model_fields, *keys}, exclude_none=True)
-        grid = Grid.model_validate(given | {"sizes": self.sizes or FIRST_SIZES, "adds_sizes": not self.sizes})
+        is_judged = any("required_margin" in protocols[name].parameters for name in self.protocols)
+        margins = {"margins"} if is_judged else set()
+        given = self.model_dump(include={*Grid.model_fields, *margins}, exclude_none=True)
+        grid = Grid.model_validate(
+            {**given, **lists, "sizes": self.first_sizes, "adds_sizes": not self.sizes}
+        )
         points, most = 0, MOST_AIMS if self.precision else MOST_POINTS
         for name in self.protocols:
             axes = (grid.at_one_load() if self.precision else grid).axes(protocols[name])

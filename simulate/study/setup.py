@@ -1,117 +1,148 @@
 """The keys of a study that say what is done in a trial, wherever on the grid it is."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
+import numpy as np
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
-from simulate.common.keys import Whole, in_one_line, plain, with_known_keys
-from simulate.learners import LEARNERS
-from simulate.learners.gibbs import Sweeps
-from simulate.observables import BUILT_IN, OBSERVABLE, WITH_TEACHER
-from simulate.plugins import Plugin
-from simulate.plugins.plugin import checked_choice
+from simulate.common.keys import Whole, known_name, plain, with_known_keys
+from simulate.learners import LEARNERS, Gibbs
+from simulate.observables import BUILT_IN
+from simulate.plugins.loading import is_own, name_of
 from simulate.protocols import PROTOCOLS
 from simulate.sampling import DEFAULT_PARTICLES, DEFAULT_SWEEPS
-from simulate.steps import STEPS, Step, parsed_steps
-from simulate.steps.direction import Particles
-from simulate.study.grid import GridKeys
-from simulate.study.protocol import check_order
+from simulate.steps import RareEvent
+from simulate.study.axes import COLUMNS, read_value
 from simulate.tasks import RandomTasks
 from simulate.tasks.ensembles import ENSEMBLES
 
-COLUMNS = (
-    *("protocol", "n", "patterns", "kept", "setting", "parameters", "trial", "outcome", "errors", "value"),
-    *("control", "message", "alpha", "phi", "required_margin", "rate", "threshold", "file", "line"),
-    "capacity",  # an observable in the table of differences
-    *(name for component in (*STEPS.values(), *LEARNERS.values()) for name in component.axes()),
-)
-"""Names that the rows of a run have a use for."""
+DEEPEST = 8  # repeats within repeats
+TOO_DEEP = f"the steps are nested too deeply; the limit is {DEEPEST} levels of repeat"
+TAKEN = COLUMNS | RandomTasks.model_fields.keys() | {"rounds", "p", "cut", "cycles", "effort"}
 
 
-class Setup(RandomTasks, frozen=True):
+class Setup(BaseModel, frozen=True, extra="allow", arbitrary_types_allowed=True):
+    """`simulate.Study` describes the keys. Those of the task are among the extra ones."""
+
     seed: Annotated[Whole, Field(ge=0, lt=2**64)] = 0
     patterns: Any = "gaussian"
+    covariance: Any = None
     learner: Any = "max-margin"
     rule: Any = None
-    sweeps: Sweeps = DEFAULT_SWEEPS
-    particles: Particles = DEFAULT_PARTICLES
-    protocol: Mapping[str, tuple[Step, ...]] = {}
+    sweeps: Any = DEFAULT_SWEEPS
+    particles: Any = DEFAULT_PARTICLES
+    protocol: Mapping[str, Any] = {}
     observables: Mapping[str, Any] = {}
 
-    def __hash__(self) -> int:
-        return hash(self.seed)
-
-    @field_validator("patterns", "learner", "rule")
+    @field_validator("patterns", "covariance")
     @classmethod
-    def _name_or_plugin(cls, choice: Any, info: ValidationInfo) -> Any:
-        if choice is None and info.field_name == "rule":
-            return None
-        names = {"patterns": [*ENSEMBLES], "learner": [*LEARNERS], "rule": []}[str(info.field_name)]
-        return checked_choice(choice, names, info.context)
+    def _name_code_or_data(cls, given: Any, info: ValidationInfo) -> Any:
+        if not isinstance(given, str | Path):
+            return given
+        beside = (info.context or Path()) / given
+        if beside.is_file():
+            return beside
+        if is_own(str(given)):
+            return located(given, info.context)
+        if isinstance(given, Path) or Path(given).suffix or info.field_name == "covariance":
+            if not Path(given).is_file():
+                raise ValueError(f"there is no file {given}")
+            return Path(given)
+        return known_name(given, [*ENSEMBLES, "file.py:function", "table.csv"], "name")
+
+    @field_validator("learner", "rule")
+    @classmethod
+    def _name_or_code(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, str) and not is_own(given):
+            return known_name(
+                given, [*(LEARNERS if info.field_name == "learner" else ()), "file.py:function"], "name"
+            )
+        if info.field_name == "rule" and given is not None and not is_own(given):
+            raise ValueError(f"a function is needed, not {given!r}")
+        return located(given, info.context)
 
     @field_validator("protocol", mode="before")
     @classmethod
-    def _own_protocols(cls, given: Any, info: ValidationInfo) -> dict[str, tuple[Step, ...]]:
+    def _own_protocols(cls, given: Any, info: ValidationInfo) -> dict[str, Any]:
         if not isinstance(given, Mapping) or "steps" in given:
             raise ValueError(
                 "this defines protocols: start each with [protocol.NAME]. To choose some, use protocols"
             )
-        protocols: dict[str, tuple[Step, ...]] = {}
+        protocols: dict[str, Any] = {}
         for name, steps in given.items():
             if not plain(name) or plain(name) in {*PROTOCOLS, *map(plain, protocols)}:
                 raise ValueError(f"the name {name!r} is taken: choose another")
-            try:
-                with in_one_line():
-                    listed = (
-                        with_known_keys(steps, ["steps"]).get("steps")
-                        if isinstance(steps, Mapping)
-                        else steps
-                    )
-                    protocols[name] = parsed_steps(listed, info.context)
-                    check_order(protocols[name])
-            except ValueError as error:
-                raise ValueError(f"{name}: {error}") from error
+            listed = with_known_keys(steps, ["steps"]).get("steps") if isinstance(steps, Mapping) else steps
+            protocols[name] = located(listed, info.context)
         return protocols
-
-    @field_serializer("protocol")
-    def _spelt(self, protocols: Mapping[str, tuple[Step, ...]]) -> dict[str, Any]:
-        return {name: [step.spelt() for step in steps] for name, steps in protocols.items()}
 
     @field_validator("observables", mode="before")
     @classmethod
     def _named_observables(cls, given: Any, info: ValidationInfo) -> dict[str, Any]:
-        listed = given if isinstance(given, list | tuple) else [given]
+        if isinstance(given, Mapping):
+            pairs = [*given.items()]
+        else:
+            pairs = [(None, each) for each in (given if isinstance(given, list | tuple) else [given])]
         named: dict[str, Any] = {}
-        for name, choice in (
-            given.items() if isinstance(given, Mapping) else [(None, each) for each in listed]
-        ):
-            choice = checked_choice(choice, BUILT_IN, info.context)
-            if choice in BUILT_IN:
-                named[choice] = choice
+        for name, choice in pairs:
+            if not is_own(choice):
+                built_in = known_name(choice, [*BUILT_IN, "file.py:function"], "name")
+                named[built_in] = built_in
                 continue
-            name = name or Plugin(choice, OBSERVABLE).name.rpartition(":")[2]
-            if name in (*named, *BUILT_IN, *COLUMNS, *GridKeys.model_fields):
+            name = name or name_of(choice).rpartition(":")[2]
+            if name in named or name in TAKEN:
                 raise ValueError(
                     f'the name {name!r} is taken: give another, as in {{ mine = "my.py:function" }}'
                 )
-            named[name] = choice
+            named[name] = located(choice, info.context)
         return named
 
-    @model_validator(mode="after")
-    def _parts_fit(self) -> Self:
-        if self.input_rate and self.patterns != "gaussian":
-            raise ValueError("input_rate and patterns both say what the inputs are: give one of them")
-        if not self.teacher_density and (
-            asked := [name for name in WITH_TEACHER if name in self.observables]
-        ):
-            raise ValueError(f"the observable {asked[0]} needs teacher_density")
-        return self
+    @property
+    def task(self) -> dict[str, Any]:
+        """The keys of the task that were given, each as a value or a `Sweep`."""
+        given = self.model_extra or {}
+        return {
+            key: read_value(RandomTasks, key, given[key]) for key in RandomTasks.model_fields if key in given
+        }
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What a step may leave to the study."""
+        return {
+            "learner": self.learner,
+            "rule": self.rule,
+            "sweeps": read_value(Gibbs, "sweeps", self.sweeps),
+            "particles": read_value(RareEvent, "particles", self.particles),
+        }
 
     @property
     def own_observables(self) -> dict[str, Any]:
+        """The user's functions among the observables."""
         return {name: choice for name, choice in self.observables.items() if name not in BUILT_IN}
 
-    def steps(self, protocol: str) -> tuple[Step, ...]:
-        """A protocol's steps as they were written, with what they leave open to the study."""
-        return self.protocol.get(protocol) or parsed_steps(PROTOCOLS[protocol])
+    @property
+    def is_self_contained(self) -> bool:
+        """Whether it can be checked without executing the user's code or reading the user's data."""
+        keys = [self.patterns, self.covariance, self.learner, self.rule, self.protocol, self.observables]
+        return _is_plain(keys)
+
+
+def located(given: Any, folder: Path | None, depth: int = 0) -> Any:
+    """A value with the whole path of each plug-in file in it that lies in the study's folder."""
+    if depth > DEEPEST:
+        raise ValueError(TOO_DEEP)
+    if isinstance(given, Mapping):
+        return {key: located(each, folder, depth + (plain(key) == "repeat")) for key, each in given.items()}
+    if isinstance(given, list | tuple):
+        return [located(value, folder, depth) for value in given]
+    if isinstance(given, str) and folder and (file := given.rpartition(":")[0]).endswith(".py"):
+        return str(folder / given) if (folder / file).is_file() else given
+    return given
+
+
+def _is_plain(given: Any) -> bool:
+    if isinstance(given, Mapping | list):
+        return all(map(_is_plain, given.values() if isinstance(given, Mapping) else given))
+    return not is_own(given) and isinstance(given, str | int | float | np.number | None)

@@ -1,21 +1,20 @@
 """A study: one setup, and the grids to measure it on."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from simulate.common.counts import rounded_count
-from simulate.common.keys import in_one_line, known_name, seconds, with_known_keys
+from simulate.common.keys import in_one_line, known_name, seconds, with_keys_respelt
 from simulate.protocols import PROTOCOLS
-from simulate.steps import Prune
-from simulate.store.grid import Grid, Point
+from simulate.store.grid import Grid
+from simulate.study.building import build_model
 from simulate.study.grid import GridKeys
-from simulate.study.model import Model, build_model, descriptions
-from simulate.study.protocol import parts
-from simulate.study.setup import Setup
+from simulate.study.model import Model
+from simulate.study.setup import TOO_DEEP, Setup
+from simulate.tasks import RandomTasks
 
 LARGEST_FILE = 1_000_000  # bytes
 
@@ -35,14 +34,21 @@ class Study(Setup, GridKeys, frozen=True):
         protocol whose difference from each other one is wanted to that precision too.
     budget
         How long one run may take: seconds, or text such as ``"20 min"``.
-    rounds, overlaps, …
-        Further axes: the values of any parameter that a step declares as one.
+    rounds, cuts, cycles, efforts, overlaps
+        Further axes: the values of a parameter, for all the steps that leave it open.
     seed
         With the task, the size and a trial's index, it fixes the trial's patterns.
-    patterns, learner, rule
-        A built-in name, ``"file.py:name"``, ``"module:name"``, or the function or classifier itself.
+    patterns
+        ``"gaussian"``, ``"binary"``, the user's ensemble, or a table of inputs as a file or an array.
+    covariance
+        The inputs' covariance: a matrix, its file, or the user's function of the size.
+    learner, rule
+        A built-in name, ``"file.py:name"``, ``"module:name"``, or the object itself. The learner may also be
+        a table with its parameters, such as ``{"train": "logistic", "ridge": 0.1}``.
     signs, inhibitory, threshold, input_rate, output_rate, teacher_density, label_noise
-        The task; see `simulate.tasks.RandomTasks`.
+        The task; see `simulate.RandomTasks`.
+    input_spread, input_correlation
+        Likewise. Any number of the task, a step or a learner may be a list, which makes it an axis.
     protocol
         The user's own protocols: for each name, a list of steps. They are the default of ``protocols``.
     observables
@@ -51,6 +57,17 @@ class Study(Setup, GridKeys, frozen=True):
         The effort of the ``gibbs`` learner and of the ``rare-event`` protocol.
     also
         Further grids. Each takes the keys that it leaves out from the main one.
+
+    Notes
+    -----
+    A study is checked when it is made. One that names the user's code or data is checked when it is run or
+    predicted, before any work, since naming a file does not execute it.
+
+    Examples
+    --------
+    >>> noisy = ["train", "prune", {"noise": [0.1, 0.3]}]
+    >>> Study(trials=20, sizes=50, alphas=0.5, phis=0.5, protocol={"noisy": noisy}).protocols
+    ('noisy',)
     """
 
     also: tuple[GridKeys, ...] = ()
@@ -59,45 +76,45 @@ class Study(Setup, GridKeys, frozen=True):
     def __hash__(self) -> int:
         return hash((self.seed, self.sizes, self.alphas))
 
+    def __repr_args__(self) -> Iterable[tuple[str, Any]]:
+        """The keys that were given, with an array by its shape."""
+        given = {
+            key: value for key, value in self if key in self.model_fields_set and (key != "also" or value)
+        }
+        return [
+            (key, f"array {each.shape}" if hasattr(each, "shape") else each) for key, each in given.items()
+        ]
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
-        keys = with_known_keys(given, cls.model_fields)
+        model_keys = {*cls.model_fields, *RandomTasks.model_fields} - GridKeys.model_fields.keys()
+        keys = with_keys_respelt(given, [*model_keys, *GridKeys.model_fields])
         own = [*keys["protocol"]] if isinstance(keys.get("protocol"), Mapping) else []
         keys = _with_protocol_names(({"protocols": own} if own else {}) | keys, own)
-        if not isinstance(keys.setdefault("also", ()), list | tuple):
+        if not isinstance(also := keys.get("also", ()), list | tuple):
             raise ValueError("also is a list of grids: start each with [[also]]")
-        keys["also"] = [
-            _with_protocol_names(_inheriting(with_known_keys(dict(grid), GridKeys.model_fields), keys), own)
-            if isinstance(grid, dict | Grid | GridKeys)
-            else grid
-            for grid in keys["also"]
-        ]
+
+        main, keys["also"] = {key: value for key, value in keys.items() if key not in model_keys}, []
+        for grid in also:
+            if isinstance(grid, dict | Grid | GridKeys):
+                further = with_keys_respelt(dict(grid), [*model_keys, *GridKeys.model_fields])
+                if misplaced := further.keys() & model_keys:
+                    raise ValueError(f"{misplaced.pop()} holds for the whole study: put it above [[also]]")
+                grid = _with_protocol_names(_inheriting(further, main), own)
+            keys["also"].append(grid)
         return keys
 
     @model_validator(mode="after")
     def _everything_is_measurable(self) -> Self:
-        used = [part for name in self._names for part in parts(self.steps(name))]
-        if (self.rule is not None) != any(isinstance(part, Prune) and part.rule == "rule" for part in used):
-            raise ValueError("the key rule and the protocols rule or rule-retrain need each other")
-        for grid in self.grids:
-            least = min(grid.sizes)
-            for part in (part for name in grid.protocols for part in parts(self.steps(name))):
-                part.check_size(least)
-            if self.teacher_density and not rounded_count(self.teacher_density, least):
-                raise ValueError(
-                    f"teacher_density: {self.teacher_density:g} leaves no weight at size {least}"
-                )
+        if self.is_self_contained:
+            self.build()
         return self
 
     @property
     def grids(self) -> tuple[Grid, ...]:
-        protocols = descriptions(self, self._names)
-        return tuple(keys.grid(protocols) for keys in (self, *self.also))
-
-    def points(self, size: int) -> Iterator[Point]:
-        """The points of the main grid at one size."""
-        return self.grids[0].points(size, descriptions(self, self.protocols))
+        """The main grid and the further ones, as a run stores them."""
+        return self.build().grids
 
     def with_trials(self, trials: int) -> "Study":
         """The same study with this many trials on every grid, or at most this many if it has a precision."""
@@ -109,28 +126,35 @@ class Study(Setup, GridKeys, frozen=True):
             return Study.model_validate(main | {"also": also})
 
     def build(self) -> Model:
-        """The model, with its plug-ins loaded."""
-        return build_model(self, self._names)
-
-    @property
-    def _names(self) -> list[str]:
-        return [*dict.fromkeys(name for grid in (self, *self.also) for name in grid.protocols)]
+        """The model, with its plug-ins loaded and its data read."""
+        with in_one_line():
+            return build_model(self, (self, *self.also))
 
 
 def load_study(path: str | Path) -> Study:
-    """Read a study from a TOML file. Plug-in files are looked for beside it, then in the working folder."""
+    """Read a study from a TOML file.
+
+    Parameters
+    ----------
+    path
+        The file. Those that it names are looked for beside it, then in the working folder.
+
+    Raises
+    ------
+    ValueError
+        With the key at fault.
+    """
     path = Path(path)
     if path.stat().st_size > LARGEST_FILE:
         raise ValueError(f"{path} is too large for a study file; the limit is {LARGEST_FILE:,} bytes")
     try:
-        with in_one_line():
-            return Study.model_validate(
-                tomllib.loads(path.read_text(encoding="utf-8-sig")), context=path.resolve().parent
-            )
+        keys = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise ValueError(f"{path} is not TOML in UTF-8: {error}") from error
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
+    except RecursionError:
+        raise ValueError(f"{path}: {TOO_DEEP}") from None
+    with in_one_line(str(path)):
+        return Study.model_validate(keys, context=path.resolve().parent)
 
 
 def _inheriting(own: dict[str, Any], main: dict[str, Any]) -> dict[str, Any]:
@@ -139,7 +163,7 @@ def _inheriting(own: dict[str, Any], main: dict[str, Any]) -> dict[str, Any]:
     barred = fixed if own.get("precision") else aimed if fixed & own.keys() else set()
     if "protocols" in own:
         barred = barred | {"baseline"}
-    return {key: value for key, value in main.items() if key in GridKeys.model_fields.keys() - barred} | own
+    return {key: value for key, value in main.items() if key not in barred} | own
 
 
 def _with_protocol_names(keys: dict[str, Any], own: list[str]) -> dict[str, Any]:

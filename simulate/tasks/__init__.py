@@ -1,6 +1,7 @@
 """Tasks: what is to be learnt, and under which constraints."""
 
+from simulate.tasks.inputs import Inputs
 from simulate.tasks.random_tasks import RandomTasks
 from simulate.tasks.task import Problem, Task
 
-__all__ = ["Problem", "RandomTasks", "Task"]
+__all__ = ["Inputs", "Problem", "RandomTasks", "Task"]

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats
 
-Ensemble = Callable[..., Iterable[ArrayLike]]
-"""``ensemble(rng=…, size=…)`` yields rows of ``size`` inputs, singly or in blocks."""
+Ensemble = Callable[[np.random.Generator, int], Iterable[ArrayLike]]
+"""``ensemble(rng, size)`` yields rows of ``size`` inputs, singly or in blocks."""
 
 BLOCK = 32
 
@@ -35,8 +35,14 @@ ENSEMBLES: dict[str, Ensemble] = {"gaussian": gaussian, "binary": binary}
 class InputSequence:
     """The rows of an ensemble, drawn as they are needed."""
 
-    def __init__(self, ensemble: Ensemble, rng: np.random.Generator, size: int) -> None:
-        self._blocks = _checked_blocks(ensemble, rng, size)
+    def __init__(
+        self,
+        ensemble: Ensemble,
+        rng: Callable[[], np.random.Generator],
+        size: int,
+        coloured: Callable[[Floats], Floats],
+    ) -> None:
+        self._blocks = map(coloured, _checked_blocks(ensemble, rng, size))
         self._rows = np.empty((0, size))
         self._drawn = 0
 
@@ -55,8 +61,10 @@ class InputSequence:
         return self._rows[:count]
 
 
-def _checked_blocks(ensemble: Ensemble, rng: np.random.Generator, size: int) -> Iterator[Floats]:
-    for drawn in ensemble(rng=rng, size=size):
+def _checked_blocks(
+    ensemble: Ensemble, rng: Callable[[], np.random.Generator], size: int
+) -> Iterator[Floats]:
+    for drawn in ensemble(rng(), size):
         block = np.atleast_2d(np.asarray(drawn, dtype=float))
         if block.shape[1:] != (size,) or not block.size:
             raise ValueError(f"the ensemble gave shape {np.shape(drawn)}, not rows of {size} inputs")

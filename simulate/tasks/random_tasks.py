@@ -1,6 +1,5 @@
 """Random tasks: the statistics of the inputs and labels, and the constraints on the weights."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from statistics import NormalDist
@@ -13,11 +12,10 @@ from simulate.common.arrays import Floats
 from simulate.common.counts import rounded_count
 from simulate.common.keys import Fraction, Real, one_of
 from simulate.common.streams import Streams
-from simulate.tasks.ensembles import Ensemble, InputSequence, gaussian, sparse
+from simulate.tasks.inputs import Inputs
 from simulate.tasks.task import Task
 from simulate.tasks.teacher import Teacher
 
-FRESH_PATTERNS = 2000
 Rate = Annotated[Real, Field(gt=0, lt=1)]
 
 
@@ -40,6 +38,11 @@ class RandomTasks(BaseModel, frozen=True, extra="forbid"):
         Labels come from a Gaussian teacher with this share of non-zero weights, which obey the signs.
     label_noise
         The chance that a teacher's label is flipped.
+    input_spread
+        The inputs' deviations are in proportion to exp(input_spread z), with z at the N normal quantiles in
+        a random order. Their mean variance is 1.
+    input_correlation
+        Inputs i and j have this correlation to the power |i − j|.
     """
 
     signs: Annotated[Literal["free", "positive"], one_of("free", "positive")] | None = None
@@ -49,6 +52,8 @@ class RandomTasks(BaseModel, frozen=True, extra="forbid"):
     output_rate: Rate | None = None
     teacher_density: Fraction | None = None
     label_noise: Annotated[Real, Field(ge=0, le=0.5)] = 0.0
+    input_spread: Annotated[Real, Field(ge=0, le=3)] = 0.0
+    input_correlation: Annotated[Real, Field(gt=-1, lt=1)] = 0.0
 
     @model_validator(mode="after")
     def _meaningful(self) -> Self:
@@ -59,6 +64,8 @@ class RandomTasks(BaseModel, frozen=True, extra="forbid"):
             raise ValueError(f"{rate} needs a free threshold, so threshold cannot be false")
         if self.label_noise and not self.teacher_density:
             raise ValueError("label_noise needs teacher_density: random labels are noise already")
+        if self.input_rate and (self.input_spread or self.input_correlation):
+            raise ValueError("input_rate gives inputs of 0 or 1, which have no spread and no correlation")
         return self
 
     @property
@@ -81,42 +88,35 @@ class RandomTasks(BaseModel, frozen=True, extra="forbid"):
         }
         return {name: value for name, value in keys.items() if value}
 
-    def drawn(self, ensemble: Ensemble, purpose: str, size: int, rng: Streams) -> Callable[[int], Task]:
+    def drawn(self, inputs: Inputs, size: int, rng: Streams) -> Callable[[int], Task]:
         """One trial's task as a function of the number of patterns. Fewer patterns are a prefix of more."""
-        constraints = self.constraints
-        mean, rate = 0.0, self.output_rate or 0.5
-        if self.input_rate:
-            ensemble = partial(sparse, rate=self.input_rate)
-            mean = math.sqrt(self.input_rate / (1 - self.input_rate))
-        inputs = InputSequence(ensemble, rng(purpose), size).first
+        constraints, rate = self.constraints, self.output_rate or 0.5
+        draw = inputs.drawn(size, rng, self.input_rate, self.input_spread, self.input_correlation)
         signs = self._signs(size, rng) if "signs" in constraints else None
-        if "threshold" not in constraints and not self.teacher_density:
-            return lambda count: Task(inputs(count), signs=signs)  # the labels fold in without a trace
+        exchangeable = not (self.input_correlation or inputs.own_matrix)
+        if draw.is_symmetric and "threshold" not in constraints and not self.teacher_density:
+            return lambda count: Task(draw.first(count), signs=signs, exchangeable=exchangeable)
+
         teacher = None
         if self.teacher_density:
-            fresh = partial(InputSequence(ensemble, rng("fresh patterns"), size).first, FRESH_PATTERNS)
-            teacher = Teacher(
-                _teacher_weights(rounded_count(self.teacher_density, size), size, signs, rng("teacher")),
-                NormalDist().inv_cdf(rate),
-                mean,
-                self.label_noise,
-                None if ensemble is gaussian else fresh,
-            )
+            weights = _teacher_weights(rounded_count(self.teacher_density, size), size, signs, rng("teacher"))
+            teacher = Teacher(weights, NormalDist().inv_cdf(rate), self.label_noise, draw)
 
         def task(count: int) -> Task:
-            chance = rng("labels").random(count)
+            rows, chance = draw.first(count), rng("labels").random(count)
             if teacher is None:
                 labels = np.where(chance < rate, 1.0, -1.0)
             else:
-                labels = teacher.labels(inputs(count)) * np.where(chance < self.label_noise, -1, 1)
+                labels = teacher.labels(rows) * np.where(chance < self.label_noise, -1, 1)
             return Task(
-                inputs(count) * labels[:, None],
+                rows * labels[:, None],
                 labels,
                 "threshold" in constraints,
                 signs,
-                input_mean=mean,
+                input_mean=draw.mean,
                 teacher=teacher.weights if teacher else None,
-                generalisation=teacher.generalisation if teacher else None,
+                generalisation=partial(teacher.generalisation, count) if teacher else None,
+                exchangeable=exchangeable,
             )
 
         return task

@@ -1,46 +1,47 @@
 """A teacher: a perceptron that makes the labels, and against which generalisation is measured."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from simulate.common.arrays import Floats
+from simulate.tasks.inputs import Draw
 
 
 @dataclass(frozen=True, eq=False)
 class Teacher:
-    """It labels x with the sign of w·(x − input_mean) + bias, where |w| = 1, and errs with chance ``noise``.
+    """It labels x with the sign of h + bias, and errs with chance ``noise``.
 
-    ``fresh`` draws inputs to test on. It is None for Gaussian inputs, whose error is known exactly.
+    h is its field w·(x − mean), in units of that field's standard deviation.
     """
 
     weights: Floats
     bias: float
-    input_mean: float
     noise: float
-    fresh: Callable[[], Floats] | None
+    inputs: Draw
 
-    def labels(self, inputs: Floats) -> Floats:
+    def labels(self, rows: Floats) -> Floats:
         """The labels before the noise."""
-        return np.where((inputs - self.input_mean) @ self.weights + self.bias > 0, 1.0, -1.0)
+        return np.where((rows - self.inputs.mean) @ self.weights + self.bias * self._deviation > 0, 1.0, -1.0)
 
-    def generalisation(self, weights: Floats, threshold: float) -> float:
-        """The chance that a student gets the noisy label of a fresh pattern wrong."""
-        if self.fresh is None:
-            differ = self._gaussian_disagreement(weights, threshold)
+    def generalisation(self, trained: int, weights: Floats, threshold: float) -> float:
+        """The chance that a student of so many patterns gets the noisy label of a fresh one wrong."""
+        if self.inputs.fresh is None:
+            differ = self._gaussian_disagreement(self.inputs.whitened(weights), threshold)
         else:
-            inputs, labels = self._test
-            differ = float(np.mean(np.where(inputs @ weights + threshold > 0, 1.0, -1.0) != labels))
+            rows = self.inputs.fresh(trained)
+            differ = float(np.mean(np.where(rows @ weights + threshold > 0, 1.0, -1.0) != self.labels(rows)))
         return self.noise + (1 - 2 * self.noise) * differ
 
     @cached_property
-    def _test(self) -> tuple[Floats, Floats]:
-        assert self.fresh is not None
-        inputs = self.fresh()
-        return inputs, self.labels(inputs)
+    def _whitened(self) -> Floats:
+        return self.inputs.whitened(self.weights)
+
+    @cached_property
+    def _deviation(self) -> float:
+        return float(np.linalg.norm(self._whitened))
 
     def _gaussian_disagreement(self, weights: Floats, threshold: float) -> float:
         """Two correlated normal fields differ in sign: arccos(overlap)/π if neither is shifted."""
@@ -49,7 +50,7 @@ class Teacher:
         norm = float(np.linalg.norm(weights))
         if not norm:
             return float(ndtr(-self.bias if threshold > 0 else self.bias))
-        overlap = min(max(float(weights @ self.weights) / norm, -1.0), 1.0)
+        overlap = min(max(float(weights @ self._whitened) / (norm * self._deviation), -1.0), 1.0)
         one, other = self.bias or 1e-15, threshold / norm or 1e-15  # Owen's formula divides by them
         across = math.sqrt(1 - overlap**2) or 1e-15
         tails = sum(owens_t(h, (k - overlap * h) / (h * across)) for h, k in ((one, other), (other, one)))

@@ -42,8 +42,8 @@ class Solves:
         start = (
             self._nearest(count, len(support), inputs) if min(count, len(support)) >= SWEEPS_FROM else None
         )
-        patterns, positive, threshold = task.problem(support)
-        solution = max_margin(patterns, start, positive, threshold)
+        problem = task.problem(support)
+        solution = max_margin(problem.patterns, start, problem.positive, problem.threshold)
         if solution.separable:
             self._starts.append((count, inputs, solution.certificate))
             del self._starts[:-REMEMBERED]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from simulate.tasks import Task
 class State:
     """A perceptron part of the way through a protocol. Protocols share states, so none is ever changed.
 
+    A step makes the next one with `reweighted`, `masked` or `ended`.
+
     Attributes
     ----------
     outcome
@@ -22,11 +25,16 @@ class State:
     support
         The inputs that are kept, in order.
     weights, threshold
-        All N weights, zero off the support, and θ. Without weights the protocol has ended.
-    dense
-        The weights of the first fit.
+        All N weights, zero off the support, and θ on their scale. Without weights the protocol has ended.
+    dense, initial
+        The weights of the first fit, and those that the latest ``initialise`` drew.
     masks
         For each change of the support so far, its rule and the number of inputs that it kept.
+    unit
+        What a learner that continues multiplies the weights by. It is 1, except after a fit that fixes only a
+        direction: that is taken at unit mean square.
+    uncut
+        The state before the latest cuts, as long as no other step has changed the weights since.
     learner, margin
         Who trained the weights and the margin reached, as long as nothing has touched them since.
     readings
@@ -38,7 +46,10 @@ class State:
     weights: Floats | None = None
     threshold: float = 0.0
     dense: Floats | None = None
+    initial: Floats | None = None
     masks: tuple[tuple[str, int], ...] = ()
+    unit: float = 1.0
+    uncut: "State | None" = None
     learner: object = None
     margin: float | None = None
     readings: Mapping[str, float] | None = None
@@ -51,24 +62,32 @@ class State:
     def reweighted(
         self, task: Task, weights: Floats, support: Indices | None = None, rule: str = ""
     ) -> "State":
-        """Other weights, without training, and perhaps on a support that a rule has chosen.
+        """Other values for all N weights, without training, and perhaps on a support that a rule has chosen.
 
         The threshold goes on balancing the inputs' mean, as it would unchanged on centred inputs.
         """
-        threshold = self.threshold
+        threshold, masks = self.threshold, self.masks
         if task.input_mean and self.weights is not None:
             threshold += task.input_mean * float(self.weights.sum() - weights.sum())
         if support is None:
-            return State(self.outcome, self.support, weights, threshold, self.dense, self.masks)
-        masks = (*self.masks, (rule, len(support)))
-        return State(self.outcome, support, weights, threshold, self.dense, masks)
+            support = self.support
+        else:
+            masks = (*masks, (rule, len(support)))
+        return State(self.outcome, support, weights, threshold, self.dense, self.initial, masks, self.unit)
 
     def masked(self, task: Task, support: Indices, rule: str) -> "State":
-        """The same weights on a part of the support, and zero elsewhere."""
+        """The same weights on another support, and zero elsewhere."""
         assert self.weights is not None
         weights = np.zeros(self.weights.size)
         weights[support] = self.weights[support]
-        return self.reweighted(task, weights, support, rule)
+        after = self.reweighted(task, weights, support, rule)
+        after.uncut = self.uncut or self
+        return after
+
+    @property
+    def growths(self) -> int:
+        """How often the support has grown."""
+        return sum(after > before for (_, before), (_, after) in pairwise(self.masks))
 
     @property
     def name(self) -> str:

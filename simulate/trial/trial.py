@@ -25,8 +25,6 @@ class Trial:
     ----------
     tasks
         The task as a function of the number of patterns.
-    rng
-        The random stream for a purpose, which is any text.
     task, count
         The task in hand, and its number of patterns.
     memo, lasting
@@ -35,11 +33,13 @@ class Trial:
 
     task: Task
 
-    def __init__(self, tasks: Callable[[int], Task], rng: Streams) -> None:
-        self.tasks, self.rng, self.count = tasks, rng, -1
+    def __init__(self, tasks: Callable[[int], Task], streams: Streams) -> None:
+        self.tasks, self.count, self._streams = tasks, -1, streams
         self.memo: dict[Hashable, Any] = {}
         self.lasting: dict[Hashable, Any] = {}
         self._solves = Solves()
+        self._earlier: dict[str, int] = {}  # how many earlier steps of the protocol drew for each purpose
+        self._drawing: set[str] = set()  # the purposes of the step in hand
 
     def run(self, steps: Iterable[Applicable], count: int) -> State:
         """The state after these steps on the first ``count`` patterns. Steps are shared by identity."""
@@ -49,14 +49,36 @@ class Trial:
             self.memo = {"start": State(Outcome.MEASURED, np.arange(size), np.zeros(size))}
         memo = self.memo
         state: State = memo["start"]
+        earlier: dict[str, int] = {}
+        self._earlier = earlier
         for step in steps:
             key = state, id(step)
             if key not in memo:
-                memo[key] = step.apply(state, self), step  # the step stays alive, and so keeps its id
-            state = memo[key][0]
+                self._drawing = set()
+                memo[key] = step.apply(state, self), self._drawing, step  # which keeps the step's id in use
+            state, drawn, _ = memo[key]
             if state.weights is None:
                 break
+            for purpose in drawn:
+                earlier[purpose] = earlier.get(purpose, 0) + 1
         return state
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """The random stream for a purpose, which is any text.
+
+        It is the same at every load, φ and value of a parameter, unless the purpose names those. A later step
+        of the protocol that asks for the same purpose gets other numbers.
+        """
+        self._drawing.add(purpose)
+        repeats = self._earlier.get(purpose)
+        return self._streams(f"{purpose} again {repeats}" if repeats else purpose)
+
+    def shuffled(self, inputs: Indices, purpose: str) -> Indices:
+        """Some inputs in a random order. A purpose has one order of all N, so its masks are nested."""
+        if purpose not in self.lasting:
+            self.lasting[purpose] = self._streams(purpose).permutation(self.task.size).argsort()
+        ranks: Indices = self.lasting[purpose]
+        return inputs[ranks[inputs].argsort()]
 
     def solve(self, support: Indices) -> Solution:
         """The certified max-margin solution of the task in hand, on these inputs."""

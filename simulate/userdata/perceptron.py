@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
@@ -18,10 +17,8 @@ from simulate.common.outcome import Outcome
 from simulate.common.streams import stream
 from simulate.learners import Fit, Learner
 from simulate.losses import least_loss
-from simulate.protocols import PROTOCOLS
 from simulate.solver import UndecidedError
-from simulate.steps import Step, parsed_steps
-from simulate.steps.step import Masking
+from simulate.steps import FewestWeights, Grow, Masking, Prune, Repeat, Search, Step, Train
 from simulate.study.protocol import unrolled
 from simulate.tasks import Task
 from simulate.trial import State, Trial
@@ -97,7 +94,8 @@ class HardOrSoft(Learner, frozen=True):
     kind = "hard-or-soft"
     C: float | None = None
 
-    def fit(self, trial: Trial, support: Indices, purpose: str) -> Fit:
+    def fit(self, state: State, trial: Trial) -> Fit:
+        support = state.support
         if self.C is None and (best := self.best(trial, support)).weights is not None:
             return best
         assert isinstance(trial.task, WeightedTask)
@@ -132,26 +130,23 @@ class Pruner:
         self.table = WeightedTask(patterns, protected=int(method.bias), importance=importance)
         self._trial = Trial(lambda count: self.table, partial(stream, int(method.seed), self.table.size, 0))
         self._steps: dict[Step, Step] = {}  # the trial shares the work of a step that is the same object
-        self._settings = {
-            "learner": HardOrSoft(C=method.C),
-            "rounds": int(method.rounds),
-            "effort": float(method.effort),
-        }
-        self.dense = self._result(self._run(PROTOCOLS["dense"], self.table.size), True)
+        self._fit = Train(learner=HardOrSoft(C=method.C))
+        self.dense = self._result(self._run([self._fit], self.table.size), True)
 
     def by_magnitude(self, kept: int, retrain: bool = True) -> Pruned:
         """Prune in one cut."""
-        return self._result(self._run(PROTOCOLS["magnitude-retrain"], kept, retrain), retrain)
+        return self._result(self._run([self._fit, Prune(), self._fit], kept, retrain), retrain)
 
     def in_rounds(self, kept: int, retrain: bool = True) -> Pruned:
         """Prune in the method's rounds, and train between them."""
-        return self._result(self._run(PROTOCOLS["iterative"], kept, retrain), retrain)
+        rounds = Repeat(steps=(Prune(), self._fit), rounds=int(self.method.rounds))
+        return self._result(self._run([self._fit, rounds], kept, retrain), retrain)
 
     def by_search(self, kept: int, retrain: bool = True) -> Pruned:
         """Search for features that separate the patterns. With ``C``, or failing that, for a low loss."""
         table, method = self.table, self.method
         if method.C is None:
-            state = self._run(PROTOCOLS["search"], kept, retrain)
+            state = self._run([self._fit, Search(effort=float(method.effort)), self._fit], kept, retrain)
             if state.weights is not None:
                 return self._result(state, retrain)
             if self.fewest is not None and len(self.fewest) <= kept:
@@ -166,7 +161,7 @@ class Pruner:
 
     def grown(self, features: Indices, kept: int, retrain: bool = True) -> Pruned:
         """These features, and if they are fewer than ``kept``, those that widen their margin fastest."""
-        protocol = ["train", Keep(features=features.tolist()), {"grow": 0}, "train"]
+        protocol = [self._fit, Keep(features=features.tolist()), Grow(extra=0), self._fit]
         return self._result(self._run(protocol, kept, retrain), retrain)
 
     @cached_property
@@ -176,7 +171,7 @@ class Pruner:
         try:
             if not self._trial.solve(np.arange(table.size + table.protected)).separable:
                 return None
-            readings = self._run(PROTOCOLS["fewest-weights"], table.size).readings
+            readings = self._run([self._fit, FewestWeights()], table.size).readings
             assert readings is not None
             largest = self.by_magnitude(int(readings["value"]), retrain=False).features
             if method.mask == "magnitude" and method.rounds == 1:
@@ -190,9 +185,9 @@ class Pruner:
             return None
         return largest if found is None else min(largest, found[found < table.size], key=len)
 
-    def _run(self, protocol: Sequence[Any], kept: int, retrain: bool = True) -> State:
+    def _run(self, protocol: Sequence[Step], kept: int, retrain: bool = True) -> State:
         table = self.table
-        steps = unrolled(parsed_steps(protocol), kept / table.size, self._settings)
+        steps = unrolled(protocol, kept / table.size)
         if not retrain:  # stop at the cut that reaches the count
             counts = [
                 step.kept(table) - table.protected if isinstance(step, Masking) else 0 for step in steps

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,7 +29,7 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A dask scheduler to use.")] = None,
     retry: Annotated[bool, typer.Option("--retry", help="Recompute results that raised.")] = False,
     accept_changed_code: Annotated[
-        bool, typer.Option("--accept-changed-code", help="Vouch that changed plug-ins give the same results.")
+        bool, typer.Option("--accept-changed-code", help="Vouch for changed code that cannot be checked.")
     ] = False,
     budget: Annotated[
         str | None, typer.Option(metavar="TIME", help="Stop after this long, such as 90s, 20min or 2h.")
@@ -83,7 +84,8 @@ def state_completeness(stored: "simulate.Run") -> None:
 def resumable() -> Iterator[None]:
     """Turn an interrupt into one message and exit code 130."""
     try:
-        yield
+        with warnings.catch_warnings(action="ignore", category=simulate.RaisedWarning):  # the summary tells
+            yield
     except KeyboardInterrupt:
         print("Interrupted. Finished trials are stored; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from stored_runs import assert_same_rows, run
+from stored_runs import assert_same_rows, run, study
 
 import simulate
 
@@ -17,7 +17,6 @@ def noisy(weights, patterns, rng):
     "rule",
     [
         lambda weights, rng: noisy(weights, None, rng),
-        lambda w, generator: noisy(w, None, generator),
         lambda rng, weights: noisy(weights, None, rng),
         lambda w, *, rng: noisy(w, None, rng),
         lambda w, x, r, /: noisy(w, x, r),
@@ -72,3 +71,35 @@ def test_the_scale_of_an_answer_does_not_matter(tmp_path, part, scale):
     plain = stored(1)
     assert (plain.rows["overlap"] > 0.5).any()
     assert_same_rows(stored(scale), plain)
+
+
+def test_a_name_means_the_same_argument_in_every_role(tmp_path):
+    seen = {}
+
+    def rule(weights, dense, scales, size):
+        seen.update(weights=weights, dense=dense, scales=scales, size=size)
+        return abs(weights)
+
+    steps = ["train", {"prune": True, "keep": 0.75}, "train", {"prune": rule}]
+    stored = run(tmp_path, protocol={"mine": steps}, protocols="mine", trials=1, sizes=16, alphas=0.5)
+    got, trial = (
+        dict(seen),
+        simulate.replay(stored, 16, 0, 0.5, study=study(protocol={"mine": steps}, protocols="mine")),
+    )
+    kept = np.sort(np.argsort(-abs(trial.dense_weights))[:12])
+    assert got["dense"] == pytest.approx(4 * trial.dense_weights[kept] / np.linalg.norm(trial.dense_weights))
+    assert got["scales"] == pytest.approx(np.sqrt(np.mean(trial.patterns[:, kept] ** 2, axis=0)))
+    assert got["size"] == 16
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (lambda weights, task: weights, "nothing gives its parameter task"),
+        (lambda w, generator: w + generator.random(len(w)), "generator got the argument patterns"),
+    ],
+)
+def test_no_argument_is_guessed_from_its_name(tmp_path, rule, cause):
+    with pytest.raises(ValueError, match=cause):
+        run(tmp_path / "out", rule=rule, **RULE)
+    assert not (tmp_path / "out").exists()

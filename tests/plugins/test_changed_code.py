@@ -1,151 +1,107 @@
 """Changed plug-in code is never mixed with old rows, and a stored run never chooses code to execute."""
 
-import inspect
-import os
+import functools
 import shutil
-import subprocess
 import sys
 
+import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 from stored_runs import assert_same_rows, command, contents, run, study, study_file
 
 import simulate
-from simulate.plugins.fingerprint import fingerprints
-from simulate.plugins.loading import load_plugin
 
 RULE = {"rule": "my.py:rule", "protocols": ["rule"], "trials": 2}
-IMPORTS = "import functools, re, numba, numpy as np, pandas as pd\n"
-CHANGES = {  # each with ? for the part that changes
-    "constant": ("def rule(w): return w ** ?", "2", "4"),
-    "operator": ("def rule(w): return w ? w", "*", "+"),
-    "library function": ("def rule(w): return np.?(w)", "abs", "square"),
-    "ufunc": ("f = np.?\ndef rule(w): return f(w)", "abs", "square"),
-    "global": ("P = ?\ndef rule(w): return [x ** P for x in w]", "2", "4"),
-    "default": ("def rule(w, *, p=?): return w ** p", "2", "4"),
-    "helper": ("def f(w): return w ** ?\ndef rule(w): return f(w)", "2", "4"),
-    "recursion": ("def f(w): return rule(w) + ?\ndef rule(w): return f(w)", "2", "4"),
-    "order of helpers": ("def f(): 1\ndef g(): 2\nfs = [f, g, ?]\ndef rule(w): return fs", "f", "g"),
-    "closure": ("rule = (lambda p: lambda w: w ** p)(?)", "2", "4"),
-    "attribute": ("def rule(w): return w ** rule.p\nrule.p = ?", "2", "4"),
-    "partial": ("rule = functools.partial(pow, exp=?)", "2", "4"),
-    "array": ("A = np.zeros(5000)\nA[2500] = ?\ndef rule(w): return A", "2", "4"),
-    "table": ("T = pd.DataFrame({'a': [1.0, ?]})\ndef rule(w): return T", "2", "4"),
-    "pattern": ("R = re.compile('?')\ndef rule(w): return R", "2", "4"),
-    "numba": ("@numba.njit\ndef rule(w): return w ** ?", "2", "4"),
-    "cache": ("f = functools.cache(lambda: ?)\ndef rule(w): return f()", "2", "4"),
-    "method": ("class R:\n def f(self, w): return w ** ?\nrule = R().f", "2", "4"),
-    "state": ("class R:\n def __call__(self, w): return self.p\nrule = R()\nrule.p = ?", "2", "4"),
-    "property": ("class R:\n p = functools.cached_property(lambda self: ?)\nrule = R()", "2", "4"),
-    "classifier": ("from sklearn.svm import LinearSVC\nrule = LinearSVC(C=?)", "2", "4"),
-}
 
 
-def fingerprint_of(folder, text):
-    (folder / "my.py").write_text(text)
-    return fingerprints(load_plugin("my.py:rule"))
+def score(weights, exponent):
+    return (np.abs(weights) + 1e-9) ** exponent
 
 
-@pytest.mark.parametrize(("text", "old", "new"), CHANGES.values(), ids=CHANGES)
-def test_a_change_is_seen(folder, text, old, new):
-    first, again, changed = (fingerprint_of(folder, IMPORTS + text.replace("?", x)) for x in (old, old, new))
-    assert first == again
-    assert first.isdisjoint(changed)
+def named(exponent):
+    return functools.update_wrapper(functools.partial(score, exponent=exponent), score)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "import helper\ndef rule(w): return w ** helper.P",
-        "from helper import P\ndef rule(w): return w ** P",
-        "def rule(w):\n from helper import P\n return w ** P",
-    ],
-)
-def test_a_change_in_a_file_beside_it_is_seen(folder, text):
-    found = set()
-    for power in 2, 2, 4:
-        (folder / "helper.py").write_text(f"P = {power}")
-        sys.modules.pop("helper", None)
-        found.add(fingerprint_of(folder, text))
-    assert len(found) == 2
-    assert frozenset.isdisjoint(*found)
-
-
-def test_comments_other_functions_and_the_process_do_not_count(folder):
-    before = fingerprint_of(folder, "def rule(w): return w in {'a', 'b', 'c', 'd'}")
-    (folder / "moved.py").write_text(
-        "def g(): 1\n\ndef rule(w):  # new\n    return w in {'a', 'b', 'c', 'd'}"
-    )
-    program = "from simulate.plugins import fingerprint as f, loading as p\n"
-    program += "print(*f.fingerprints(p.load_plugin('moved.py:rule')))"
-    environment = os.environ | {"PYTHONHASHSEED": "1"}
-    assert {
-        *subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).split()
-    } == before
+def closure(exponent):
+    return lambda weights: score(weights, exponent)
 
 
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("def rule(w): return w", "def rule(w: list) -> list:\n 'Documented.'\n return w"),
-        ("def rule(w):\n a = w + 1\n return a", "def rule(w):\n shifted = w + 1\n return shifted"),
-        ("def f(): 'Old.'\ndef rule(w): return f()", "def f(): 'New.'\ndef rule(w): return f()"),
-        (
-            "class R:\n 'Old.'\n def f(s): 'Old.'\nrule = R()",
-            "class R:\n 'New.'\n def f(s): 'New.'\nrule = R()",
-        ),
+        ({"rule": named(1)}, {"rule": named(-1)}),
+        ({"rule": closure(1)}, {"rule": closure(-1)}),
+        ({"rule": abs, "learner": LinearSVC(C=1)}, {"rule": abs, "learner": LinearSVC(C=0.01)}),
     ],
-    ids=["docstring and annotations", "variable", "helper's docstring", "class's docstring"],
+    ids=["named partial", "closure", "classifier"],
 )
-def test_what_cannot_change_results_does_not_count(folder, old, new):
-    assert fingerprint_of(folder, old) & fingerprint_of(folder, new)
+def test_a_changed_value_neither_resumes_nor_merges(tmp_path, old, new):
+    first = run(tmp_path / "old", **RULE | old)
+    assert set(first.rows["outcome"]) <= {"measured", "inseparable"}
+    with pytest.raises(ValueError, match=r"the results of python:.* have changed"):
+        run(tmp_path / "old", **RULE | new | {"trials": 3})
+    with pytest.raises(ValueError, match="have changed"):
+        simulate.merge([first, run(tmp_path / "new", **RULE | new | {"sizes": 12})], tmp_path / "all")
 
 
-def test_a_fingerprint_is_the_same_in_every_version_of_python_and_scikit_learn(folder):
-    text = (
-        "from sklearn.svm import LinearSVC\nf = LinearSVC(C=2)\ndef rule(w): return [f for _ in w if w > 1]"
-    )
-    assert "8b6c9855369ecd45" in fingerprint_of(folder, text)
+def test_a_change_that_the_probes_miss_shows_in_the_stored_results(folder):
+    (folder / "my.py").write_text("def rule(w): return abs(w)")
+    run("out", **RULE)
+    (folder / "my.py").write_text("def rule(w): return -abs(w) if len(w) == 16 else abs(w)")
+    with pytest.raises(ValueError, match="have changed, as trial 0 of rule at N=16 shows"):
+        simulate.run(study(**RULE), "out", jobs=1, accept_changed_code=True)
 
 
-def test_a_classifier_that_gains_a_parameter_is_the_same(monkeypatch):
-    before, original = fingerprints(LinearSVC(C=2)), LinearSVC.__init__
-
-    def upgraded(self, *, novel=1, **parameters):
-        original(self, **parameters)
-        self.novel = novel
-
-    *others, novel = (
-        *inspect.signature(original).parameters.values(),
-        inspect.signature(upgraded).parameters["novel"],
-    )
-    upgraded.__signature__ = inspect.Signature([*others, novel])
-    monkeypatch.setattr(LinearSVC, "__init__", upgraded)
-    assert LinearSVC().get_params()["novel"] == 1
-    assert fingerprints(LinearSVC(C=2)) & before
-    assert not fingerprints(LinearSVC(C=2, novel=2)) & before
-
-
-def test_the_user_can_vouch_for_changed_code_and_the_run_records_it(folder, capsys):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "def rule(w): return w * w  # the same order",
+        "from scipy.stats import norm\ndef rule(w): return norm.cdf(abs(w))",
+        "ONES = {}\ndef rule(w): return ONES.setdefault(len(w), 1) * abs(w)",
+        "import numba, numpy\n@numba.njit(cache=True)\ndef rule(w): return numpy.abs(w)",
+    ],
+    ids=["rewritten", "scipy", "memo", "numba's cache"],
+)
+def test_code_that_gives_the_same_results_resumes_and_merges(folder, text):
     (folder / "my.py").write_text("def rule(w): return abs(w)")
     run("out", **RULE)
     shard = run("shard", **RULE | {"trials": 4}, shard=(3, 4))
-    (folder / "my.py").write_text("def rule(w): return w * w")
-    arguments = "run", study_file(folder, **RULE | {"trials": 3}), "--out", "out", "--jobs", 1
+    (folder / "my.py").write_text(text)
+    run("out", **RULE)
+    assert not run("out", **RULE | {"trials": 3}).model.code["rule"].accepted
+    whole = run("new", **RULE | {"trials": 4})
+    assert_same_rows(simulate.merge([shard, "out"], "all"), whole)
+    assert_same_rows(simulate.merge([shard, whole], "unlinked"), whole)
+
+
+def test_the_user_can_vouch_for_what_cannot_be_checked_and_the_run_records_it(folder, capsys):
+    """The new study shares the learner with the stored results, but none of their protocols."""
+    keys = {"learner": "my.py:learn", "trials": 2}
+    (folder / "my.py").write_text("from simulate import max_margin as learn")
+    run("out", **keys, protocols="dense")
+    (folder / "my.py").write_text("from simulate import max_margin as learn  # the same")
+    arguments = "run", study_file(folder, **keys, protocols="magnitude"), "--out", "out", "--jobs", 1
+
     code, _, said = command(capsys, *arguments)
-    assert (code, "use --accept-changed-code" in said) == (2, True)
+    assert (code, "run once with --accept-changed-code" in said) == (2, True)
     assert command(capsys, *arguments, "--accept-changed-code")[0] == 0
-    assert simulate.open_run("out").model.code["rule"].accepted
-    assert "my.py:rule" in "".join(command(capsys, "status", "out")[1:])
+    assert "my.py:learn" in "".join(command(capsys, "status", "out")[1:])
     assert command(capsys, *arguments)[0] == 0  # once is enough
-    assert simulate.replay("out", 10, 0, 0.5, 0.5, "rule", study=study(**RULE)).outcome == "measured"
-    assert_same_rows(
-        simulate.merge([shard, run("new", **RULE), "out"], "all"), run("new", **RULE | {"trials": 4})
-    )
-    (folder / "my.py").write_text("def rule(w): return -w * w")
-    assert command(capsys, *arguments)[0] == 2
     with pytest.raises(ValueError, match="its seed is 3"):
-        simulate.run(study(**RULE, seed=4), "out", jobs=1, accept_changed_code=True)
+        simulate.run(study(**keys, seed=4), "out", jobs=1, accept_changed_code=True)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_code_that_does_not_repeat_is_refused(folder, jobs):
+    (folder / "my.py").write_text("import numpy\ndef rule(w): return numpy.random.rand(len(w))")
+    with pytest.raises(ValueError, match=r"my\.py:rule does not repeat.* rng"):
+        run("out", jobs=jobs, **RULE)
+    assert not (folder / "out").exists()
+
+
+def test_a_run_in_python_says_that_trials_raised(tmp_path):
+    with pytest.warns(simulate.RaisedWarning, match="rule raised ZeroDivisionError"):
+        run(tmp_path, **RULE | {"rule": lambda weights: 1 / 0})
 
 
 def test_changed_code_cannot_resume_merge_or_replay(folder):
@@ -158,7 +114,7 @@ def test_changed_code_cannot_resume_merge_or_replay(folder):
         lambda: simulate.merge(["old", run("new", **RULE)], "merged"),
         lambda: simulate.replay("old", 10, 0, 0.5, 0.5, "rule", study=study(**RULE)),
     ):
-        with pytest.raises(ValueError, match=r"the code of my\.py:rule has changed"):
+        with pytest.raises(ValueError, match=r"the results of my\.py:rule have changed"):
             mixing()
     assert contents(folder / "old") == before
 
@@ -173,6 +129,6 @@ def test_reading_a_run_executes_nothing_that_it_names(folder, capsys, monkeypatc
     shutil.copy("my.py", out)
     for arguments in ["status"], ["compare"], ["capacity"], ["plot"], ["merge", "--out", "merged"]:
         assert command(capsys, *arguments, out)[0] == 0
-    with pytest.raises(ValueError, match="used plug-ins, which a run never loads by itself"):
+    with pytest.raises(ValueError, match="used plug-ins or data, which a run never loads by itself"):
         simulate.replay(out, 10, 0, 0.5)
     assert not (folder / "executed").exists()

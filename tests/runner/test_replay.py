@@ -14,7 +14,8 @@ def test_the_arrays_give_the_stored_row(tmp_path, model):
     stored = run(tmp_path, trials=3, sizes=16, protocols=PROTOCOLS, rounds=3, **model)
     assert {"measured", "inseparable"} <= set(stored.rows["outcome"])
     for row in stored.rows.itertuples():
-        again = replay(stored, row.n, row.trial, row.patterns / 16, row.kept / 16, row.protocol, rounds=3)
+        more = {"rounds": 3} if row.protocol == "iterative" else {}
+        again = replay(stored, row.n, row.trial, row.patterns / 16, row.kept / 16, row.protocol, **more)
         assert again.outcome == row.outcome
         assert again.patterns.shape == (row.patterns, 16)
         if row.outcome == "inseparable":
@@ -50,10 +51,10 @@ def test_a_threshold_comes_with_the_patterns_that_reach_it(tmp_path):
     ("change", "cause"),
     [
         ({"trial": -1}, "there is no trial -1"),
-        ({"alpha": None}, "the protocol dense needs alphas"),
-        ({"phi": 2}, "phis Input should be less than or equal to 1"),
+        ({"alpha": None}, "the protocol dense needs alpha"),
+        ({"phi": 2}, "phis: must be less than or equal to 1"),
         ({"protocol": "magnitde"}, "did you mean 'magnitude'"),
-        ({"protocol": "rule"}, "only with a study that has it"),
+        ({"protocol": "rule"}, "need each other"),
         ({"protocol": "rare-event"}, "needs overlaps"),
         ({"margin": 1}, "unknown parameter of dense 'margin'"),
         ({"study": study(seed=4)}, "cannot be replayed: its seed is 3, not 4"),

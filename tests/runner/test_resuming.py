@@ -83,9 +83,12 @@ def test_a_folder_that_holds_a_different_study_is_refused(tmp_path, change, reas
 @pytest.mark.parametrize("kind", ["random_stream", "sampler_stream"])
 def test_a_run_does_not_span_a_change_in_numpys_random_numbers(tmp_path, monkeypatch, kind):
     run(tmp_path)
-    monkeypatch.setattr("simulate.study.model.stream_checksums", lambda: stream_checksums() | {kind: "0"})
+    for module in "study.building", "runner.replaying":
+        monkeypatch.setattr(f"simulate.{module}.stream_checksums", lambda: stream_checksums() | {kind: "0"})
     with pytest.raises(ValueError, match="draws other random numbers"):
         run(tmp_path, trials=7)
+    with pytest.raises(ValueError, match="draws other random numbers"):
+        simulate.replay(tmp_path, 10, 0, 0.5)
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_an_unknown_key_in_a_record_is_refused(tmp_path, after):
         ("", "is damaged"),
         ("[]", "is damaged"),
         ('{"format": 1}', "is damaged"),
-        (json.dumps({"format": 3}), "has format 3, which needs a newer sparse-perceptron"),
+        (json.dumps({"format": 4}), "has format 4, which needs a newer sparse-perceptron"),
     ],
 )
 def test_an_unreadable_record_is_named(tmp_path, capsys, text, cause):

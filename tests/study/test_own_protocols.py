@@ -86,7 +86,7 @@ def test_a_rule_is_told_how_many_weights_each_round_keeps(tmp_path, schedule, co
 
     steps = ["train", {"repeat": [{"prune": rule}, "train"], "rounds": 3, "schedule": schedule}]
     run(tmp_path, protocol={"mine": steps}, protocols="mine", trials=1, sizes=64, alphas=0.05, phis=0.125)
-    assert seen == [*zip([64, *counts], counts, strict=False)]
+    assert seen[-len(counts) :] == [*zip([64, *counts], counts, strict=False)]  # after the probes
 
 
 def test_a_common_prefix_is_computed_once(tmp_path, monkeypatch):
@@ -102,9 +102,10 @@ def test_a_common_prefix_is_computed_once(tmp_path, monkeypatch):
 
     monkeypatch.setattr(solves, "max_margin", solve)
     own = {"mine": ["train", "prune", "train", "ternary"]}
-    keys = {"trials": 1, "sizes": 40, "alphas": 0.25, "phis": [0.5, 0.75], "learner": learner}
+    keys = {"trials": 1, "sizes": 80, "alphas": 0.25, "phis": [0.5, 0.75], "learner": learner}
     run(tmp_path, protocol=own, protocols=["dense", "magnitude", "magnitude-retrain", "mine"], **keys)
-    assert calls == {(who, inputs): 1 for who in ("learner", "solver") for inputs in (40, 30, 20)}
+    beyond_probes = {key: count for key, count in calls.items() if key[1] > 32}
+    assert beyond_probes == {(who, inputs): 1 for who in ("learner", "solver") for inputs in (80, 60, 40)}
 
 
 def test_a_steps_parameter_reaches_the_store_the_tables_and_the_figures(tmp_path):
@@ -139,14 +140,27 @@ def test_a_name_cannot_be_reused_for_other_steps(tmp_path):
         (["train", "prun"], "did you mean 'prune'"),
         (["train", 3], "a step is a name or a table"),
         ([{"train": True, "prune": True}], "give each its own braces"),
-        ([{"train": "l2"}], "unknown name 'l2'"),
-        ([{"train": "l1", "sweeps": 8}], "unknown key 'sweeps'"),
+        ([{"train": "l2"}], "unknown learner 'l2'"),
+        ([{"train": "l1", "sweeps": 8}], "unknown parameter of l1 'sweeps'"),
         (["train", {"prune": False}], "prune cannot be false"),
         (["train", {"prune": True, "kep": 0.5}], "did you mean 'keep'"),
         (["train", {"prune": True, "keep": 2}], "keep: must be less than or equal to 1"),
         (["train", {"prune": True, "keep": 0.01}], "keeps no weight at size 10"),
         (["train", {"repeat": ["prune"], "rounds": 0}], "rounds: must be greater"),
         (["train", "transform"], "is missing"),
+        (["train", "prune", "ternary", "train"], "ternary has no effect, since the learner max-margin"),
+        (["train", {"noise": 1}, {"prune": "random"}, {"train": "hinge"}], "noise has no effect"),
+        (["initialise", "train"], "initialise has no effect"),
+        (["initialise", "prune"], "no step trains"),
+        (["train", "prune", "rewind"], "rewind needs an earlier initialise"),
+        (["train", {"train": "reconstruct"}], "straight after a cut"),
+        (["train", {"prune": True, "group": 4}], "the size 10 is not a multiple of 4"),
+        (["train", {"prune": True, "damping": 0.1}], "surgeon only"),
+        (["train", {"transform": np.sign, "bits": print}], "a run can store only numbers"),
+        (["train", {"transform": lambda w, bits=1: w, "bit": 2}], "did you mean 'bits'"),
+        (["train", {"step": np.sign}], "no subclass of simulate.Step"),
+        (["train", {"noise": []}], "a list needs one or more numbers"),
+        (["train", {"noise": [0.1, -1]}], "must be greater than or equal to 0"),
         (["train", "fewest-weights", "prune"], "fewest-weights must be the last step"),
         (["train", {"prune": lambda weights: weights.argsort(), "entrywise": True}], "depends on the other"),
         (

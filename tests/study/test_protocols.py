@@ -45,7 +45,9 @@ def test_shortcuts_give_the_rows_of_independent_solves(tmp_path, size, trials, e
     for row in rows.itertuples():
         trial = model.trial(size, row.trial)
         patterns, order = trial.tasks(row.patterns).patterns, trial.rng("mask").permutation(size)
-        found = plainly(patterns, row.protocol, row.kept, int(row.setting) or 1, order)
+        found = plainly(
+            patterns, row.protocol, row.kept, int(np.nan_to_num(getattr(row, "rounds", 1), nan=1)), order
+        )
         assert (row.outcome == "inseparable") == (found is None), row
         if found:
             fields = patterns @ found[0]
@@ -80,7 +82,7 @@ def test_the_random_direction_has_the_overlap_of_the_pruned_vector(tmp_path):
 def test_each_learner_trains_and_retrains_solutions(tmp_path, learner):
     keys = {"trials": 3, "sizes": 16, "alphas": [0.5, 4], "phis": 0.75, "protocols": "magnitude-retrain"}
     run = simulate.run(simulate.Study(learner=learner, **keys), tmp_path, jobs=1)
-    assert set(run.rows.query("patterns == 64")["outcome"]) == {"inseparable"}
+    assert set(run.rows.query("patterns == 64")["success"]) == {False}
     for trial in range(3):
         replayed = simulate.replay(run, 16, trial, 0.5, 0.75, "magnitude-retrain")
         kept = replayed.patterns[:, magnitude_order(replayed.dense_weights)[:12]]

@@ -88,3 +88,18 @@ def test_a_size_beyond_memory_is_refused_before_anything_is_written(tmp_path):
     with pytest.raises(ValueError, match="memory"):
         simulate.run(load(tmp_path, CLEAN.replace("20]", "5000000]")), tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("levels", "rounds", "cause"),
+    [(3, 1000, "limit of 20,000 steps"), (9, 1, "limit is 8 levels"), (400, 1, "limit is 8 levels")],
+)
+def test_endless_nesting_is_refused_at_once(tmp_path, levels, rounds, cause):
+    steps = "{ repeat = [" * levels + '"prune", "train"' + f"], rounds = {rounds} }}" * levels
+    with pytest.raises(ValueError, match=cause):
+        load(tmp_path, CLEAN.replace("dense", "mine") + f'[protocol.mine]\nsteps = ["train", {steps}]')
+
+
+def test_eight_levels_are_allowed(tmp_path):
+    steps = "{ repeat = [" * 8 + '{ prune = "random" }, "train"' + "], rounds = 1 }" * 8
+    assert load(tmp_path, CLEAN.replace("dense", "mine") + f'[protocol.mine]\nsteps = ["train", {steps}]')

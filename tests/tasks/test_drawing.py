@@ -97,7 +97,7 @@ def plain_learner(patterns):
         ({"observables": "generalisation"}, "generalisation needs teacher_density"),
         ({"teacher_density": 0.001}, "teacher_density: 0.001 leaves no weight at size 50"),
         ({"teacher_density": 1, "protocols": "first-inseparable"}, "first-inseparable has no meaning"),
-        ({"signs": "positive", "learner": "logistic"}, "logistic cannot respect signs"),
+        ({"signs": "positive", "learner": "perceptron"}, "perceptron cannot respect signs"),
         ({"inhibitory": 0.2, "learner": "perceptron"}, "perceptron cannot respect signs"),
         ({"output_rate": 0.2, "learner": "gibbs"}, "gibbs cannot respect threshold"),
         ({"signs": "positive", "learner": plain_learner}, "plain_learner cannot respect signs"),

@@ -6,7 +6,10 @@ from scipy.stats import multivariate_normal, norm
 
 import simulate
 from simulate.observables import BIN_WIDTH, histogram
+from simulate.tasks.inputs import Draw
 from simulate.tasks.teacher import Teacher
+
+GAUSSIAN = Draw(first=None, fresh=None, whitened=lambda weights: weights)
 
 
 @pytest.mark.parametrize("bias", [0, -1.3, 0.4])
@@ -16,15 +19,17 @@ def test_the_gaussian_error_is_an_orthant_probability(bias, threshold, overlap):
     student = 3 * np.array([overlap, np.sqrt(1 - overlap**2)])
     both = multivariate_normal(cov=[[1, overlap], [overlap, 1]]).cdf([bias, threshold])
     differ = norm.cdf(bias) + norm.cdf(threshold) - 2 * both
-    found = Teacher(np.array([1.0, 0]), bias, 0, 0.1, None).generalisation(student, 3 * threshold)
+    found = Teacher(np.array([1.0, 0]), bias, 0.1, GAUSSIAN).generalisation(0, student, 3 * threshold)
     assert found == pytest.approx(0.1 * (1 - differ) + 0.9 * differ, abs=1e-4)
 
 
 def test_the_error_of_a_copy_an_opposite_and_a_constant():
     weights = np.array([0.6, 0.8])
-    teacher = Teacher(weights, norm.ppf(0.1), 0, 0, None)
+    teacher = Teacher(weights, norm.ppf(0.1), 0, GAUSSIAN)
     students = [(weights, teacher.bias), (-weights, -teacher.bias), (0 * weights, -1), (0 * weights, 1)]
-    assert [teacher.generalisation(*each) for each in students] == pytest.approx([0, 1, 0.1, 0.9], abs=1e-7)
+    assert [teacher.generalisation(0, *each) for each in students] == pytest.approx(
+        [0, 1, 0.1, 0.9], abs=1e-7
+    )
 
 
 @pytest.mark.parametrize("keys", [{}, {"patterns": "binary"}, {"input_rate": 0.2, "output_rate": 0.2}])

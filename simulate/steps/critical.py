@@ -1,4 +1,4 @@
-"""Steps that measure a threshold of one instance."""
+"""Steps that measure a critical count of one instance: of its patterns, or of its weights."""
 
 import numpy as np
 
