@@ -1,9 +1,10 @@
 # Each target installs what it needs into .venv. Pass options with ARGS, as in: make reproduce ARGS="--jobs 4"
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= solver_speed linear_speed large_n study_speed runner_scaling store_size theory_speed theory_accuracy precision feature_selection search_quality
+PUBLIC := simulate simulate.search simulate.linear theory theory.chain compare sparse_perceptron
+BENCHMARKS ?= solver_speed loss_speed linear_speed large_n study_speed runner_scaling store_size theory_speed theory_accuracy precision feature_selection search_quality
 
-.PHONY: reproduce paper figures test lowest lint benchmark
+.PHONY: reproduce paper figures test lowest lint docs benchmark
 
 reproduce: .venv/installed
 	$(BIN)/sparse-perceptron reproduce $(ARGS)
@@ -21,13 +22,16 @@ test: .venv/installed-dev
 lowest:
 	$(PYTHON) -m venv .venv/lowest
 	grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > .venv/lowest/bounds.txt
-	.venv/lowest/bin/pip install --quiet --constraint .venv/lowest/bounds.txt --editable ".[cluster]" hypothesis pytest
+	.venv/lowest/bin/pip install --quiet --constraint .venv/lowest/bounds.txt --editable ".[test]"
 	.venv/lowest/bin/pytest $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/installed-dev
+	$(BIN)/pdoc --docformat numpy --no-show-source --output-directory build/reference $(PUBLIC)
 
 benchmark: .venv/installed-benchmark
 	set -e; for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py; done
