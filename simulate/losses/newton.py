@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from simulate.common.arrays import Floats
-from simulate.losses.objective import FORCE_TOLERANCE, Iterate, Objective, force_sizes, is_minimum, pulls_at
+from simulate.losses.objective import FORCE_TOLERANCE, Iterate, Objective, is_minimum, pull_sizes, pulls_at
 from simulate.solver.solution import UndecidedError
 
 ROUNDS = 60
@@ -107,7 +107,10 @@ def _descend(
     for _ in range(STEPS):
         slopes = _slopes(objective, springs, weights, gaps)
         forces = (objective.importance * slopes.pulls) @ objective.patterns - slopes.penalty
-        if (np.abs(forces) <= tolerance * force_sizes(objective, magnitudes, weights, slopes.pulls)).all():
+        sizes = pull_sizes(objective.importance, slopes.pulls) @ magnitudes
+        if (
+            np.abs(forces) <= tolerance * (sizes + objective.ridge * np.abs(weights) + objective.ceiling)
+        ).all():
             break
         step = _newton_step(objective.patterns, slopes, forces)
         change = objective.patterns @ step

@@ -18,6 +18,7 @@ import numpy as np
 from scipy.special import expit
 
 from simulate.common.arrays import Floats
+from simulate.losses.compiled import loop
 
 LOSSES = ("square", "logistic", "hinge", "squared-hinge", "hebb")
 
@@ -82,28 +83,55 @@ def pulls_at(loss: str, gaps: Floats) -> tuple[Floats, Floats]:
     return np.maximum(gaps, 0.0), (gaps > 0.0).astype(float)
 
 
-def force_sizes(objective: Objective, magnitudes: Floats, weights: Floats, pulls: Floats) -> Floats:
-    """The sum of the magnitudes of the terms in each force. `magnitudes` is |X|."""
-    sizes = objective.importance * np.abs(pulls)
-    sizes += LEAST_PULL * sizes.mean()
-    return np.asarray(sizes @ magnitudes + objective.ridge * np.abs(weights) + objective.ceiling)
+def pull_sizes(importance: Floats, pulls: Floats) -> Floats:
+    """What each pattern's magnitudes are multiplied by in the size of a force."""
+    sizes = importance * np.abs(pulls)
+    return np.asarray(sizes + LEAST_PULL * sizes.sum() / sizes.size)
 
 
 def is_minimum(objective: Objective, point: Iterate) -> bool:
     """Whether a point meets the optimality conditions."""
-    patterns, (weights, gaps, pulls) = objective.patterns, point
+    weights, gaps, pulls = point
     if objective.loss == "hinge":
         pulls = np.where(gaps == 0.0, np.clip(pulls, 0.0, 1.0), gaps > 0.0)
     else:
         pulls = pulls_at(objective.loss, gaps)[0]
-    magnitudes = np.abs(patterns)
-    errors = np.abs(objective.targets - patterns @ weights - gaps)
-    forces = (objective.importance * pulls) @ patterns - objective.ridge * weights
-    least = np.where(weights > 0.0, objective.ceiling, objective.floor)
-    most = np.where(weights < 0.0, objective.floor, objective.ceiling)
-    excess = np.maximum(least - forces, forces - most)
-    return bool(
-        np.isfinite(weights).all()
-        and (errors <= FIELD_TOLERANCE * (1.0 + magnitudes @ np.abs(weights))).all()
-        and (excess <= FORCE_TOLERANCE * force_sizes(objective, magnitudes, weights, pulls)).all()
-    )
+    _, patterns, targets, importance, ridge, floor, ceiling = objective
+    sizes = pull_sizes(importance, pulls)
+    return _balanced(patterns, weights, targets - gaps, importance * pulls, sizes, ridge, floor, ceiling)
+
+
+@loop
+def unheld(force: float, weight: float, floor: float, ceiling: float) -> float:
+    """The part of a force that the lasso and the bound do not hold."""
+    least, most = ceiling if weight > 0.0 else floor, floor if weight < 0.0 else ceiling
+    return force - min(max(force, least), most)
+
+
+@loop
+def _balanced(
+    patterns: Floats,
+    weights: Floats,
+    fields: Floats,
+    pulls: Floats,
+    sizes: Floats,
+    ridge: Floats,
+    floor: Floats,
+    ceiling: Floats,
+) -> bool:
+    """Whether the weights give these fields, and the pulls leave no force on them."""
+    forces, terms = np.zeros(weights.size), np.zeros(weights.size)
+    for i in range(fields.size):
+        field, magnitude, pull, size = 0.0, 1.0, pulls[i], sizes[i]
+        for j in range(weights.size):
+            field += patterns[i, j] * weights[j]
+            magnitude += abs(patterns[i, j] * weights[j])
+            forces[j] += pull * patterns[i, j]
+            terms[j] += size * abs(patterns[i, j])
+        if not abs(field - fields[i]) <= FIELD_TOLERANCE * magnitude < np.inf:
+            return False
+    for j in range(weights.size):
+        left = unheld(forces[j] - ridge[j] * weights[j], weights[j], floor[j], ceiling[j])
+        if not abs(left) <= FORCE_TOLERANCE * (terms[j] + ridge[j] * abs(weights[j]) + ceiling[j]) < np.inf:
+            return False
+    return True

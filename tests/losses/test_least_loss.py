@@ -128,6 +128,26 @@ def test_shared_fits_survive_unrelated_patterns(loss):
         assert fits.fit(patterns, None, loss, 1.0).weights == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.parametrize("loss", CURVED)
+def test_a_start_leaves_no_trace_in_dependent_columns_under_a_weak_ridge(loss):
+    patterns, fits = task(400, 10)[0], LossFits()
+    patterns[:, 0] = patterns[:, 1] + 5 * patterns[:, 2]
+    patterns[:, 9] = patterns[:, 1] - patterns[:, 2]
+    fits.fit(patterns, None, loss, 5e-7)
+    weights = fits.fit(patterns, np.arange(10) < 9, loss, 5e-7).weights
+    assert weights[:9] == pytest.approx(least_loss(patterns[:, :9], loss, 5e-7).weights, abs=1e-8)
+
+
+@pytest.mark.parametrize("loss", CURVED)
+@pytest.mark.parametrize(("lasso", "constrained"), [(0.0, False), (2.0, False), (0.0, True)])
+def test_ordinary_fits_need_no_factorisation(loss, lasso, constrained, monkeypatch):
+    monkeypatch.setattr(newton, "ROUNDS", 0)
+    patterns, labels = task(150, 50)
+    options = {"positive": True, "threshold": labels} if constrained else {}
+    found = LossFits().fit(patterns, None, loss, 25.0, lasso, **options)
+    assert found.weights == pytest.approx(beside_cvxpy(patterns, loss, 25.0, lasso, **options)[1], abs=1e-5)
+
+
 def test_an_unconverged_fit_raises(monkeypatch):
     monkeypatch.setattr(newton, "STEPS", 0)
     with pytest.raises(UndecidedError, match="did not converge"):
