@@ -1,5 +1,6 @@
 """What no method can beat on a run's task. Each is NaN where the theory does not cover the task."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -17,6 +18,14 @@ from theory.ceiling import best_mask
 def task_at(model: Identity, variant: Variant) -> chain.Task:
     """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
     return Predictor(model).task(variant)
+
+
+def common(model: Identity, variants: Sequence[Variant]) -> Variant | None:
+    """One of the variants, if all have the same task and required margin, and so the same bounds."""
+    with suppress(chain.NoTheory):
+        first, *others = ((task_at(model, variant), variant.required_margin) for variant in variants)
+        return variants[0] if all(other == first for other in others) else None
+    return None
 
 
 def dense_capacity(model: Identity, variant: Variant) -> float:

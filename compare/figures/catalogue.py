@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 
 from compare.analysis import Analysis, default_labels
 from compare.csv_text import as_csv
-from compare.figures import capacity, learners, loads, potential, scaling, weights
+from compare.figures import capacity, learners, loads, potential, scaling, sweeps, weights
 from compare.figures.drawing import draw, save_images
 from compare.figures.layout import chosen
 from compare.figures.overlay import overlaid
 from compare.figures.panel import Panel, as_table
+from compare.figures.style import literal, user_label
 from simulate import Run
 from simulate.common import known_name, replacing
 from simulate.store import stored_share
@@ -25,7 +26,7 @@ Runs = OneRun | Sequence[OneRun] | Mapping[str, OneRun]
 Labels = str | Sequence[str] | None
 FIGURES: dict[str, Callable[[Analysis], Iterable[Panel]]] = {
     "headline": capacity.headline,
-    "parameters": capacity.parameters,
+    "parameters": sweeps.parameters,
     "success": loads.success,
     "error-margin": loads.error_and_margin,
     "observables": loads.observables,
@@ -33,15 +34,20 @@ FIGURES: dict[str, Callable[[Analysis], Iterable[Panel]]] = {
     "extrapolation": scaling.extrapolation,
     "collapse": scaling.collapse,
     "decline": scaling.decline,
-    "learners": learners.learners,
     "paired": learners.paired,
     "potential": potential.potential,
+}
+"""The figures of one run. Those of several runs are overlaid."""
+JOINT_FIGURES: dict[str, Callable[[Mapping[str, Analysis]], Iterable[Panel]]] = {
+    "learners": learners.learners,
     "phase-diagram": potential.phase_diagram,
 }
+"""The figures that take all runs at once, by label."""
+NAMES = [*FIGURES, *JOINT_FIGURES]
 
 
 def figure_data(runs: Runs, name: str, *, phi: float = 0.5, labels: Labels = None) -> pd.DataFrame:
-    """The points and curves of a figure. The table is empty if the runs have nothing for it.
+    r"""The points and curves of a figure. The table is empty if the runs have nothing for it.
 
     Parameters
     ----------
@@ -54,9 +60,10 @@ def figure_data(runs: Runs, name: str, *, phi: float = 0.5, labels: Labels = Non
     phi
         Panels that show a single φ take the one nearest to this.
     labels
-        What the legend calls each run. By default its model, or its folder if two share a model.
+        What the legend calls each run. By default its model, or its folder if two share a model. A label
+        is plain text, unless it starts with ``math:``, as in ``r"math:$\rho = 0.9$"``.
     """
-    name, analyses = known_name(name, FIGURES, "figure"), _labelled(runs, phi, labels)
+    name, analyses = known_name(name, NAMES, "figure"), _labelled(runs, phi, labels)
     table = _table(analyses, name)
     _warn_of_absent(table, analyses, name)
     return _with_completeness(table, analyses.values())
@@ -79,7 +86,7 @@ def plot(
     panels
         The letters of the panels to draw, such as ``"ca"``. By default all, or as many as there are axes.
     """
-    name, analyses = known_name(name, FIGURES, "figure"), _labelled(runs, phi, labels)
+    name, analyses = known_name(name, NAMES, "figure"), _labelled(runs, phi, labels)
     table = _table(analyses, name)
     if table.empty:
         raise ValueError(f"there is nothing to draw: no result here belongs in the figure {name!r}")
@@ -99,15 +106,19 @@ def save_figures(
     names: str | Sequence[str] | None = None,
     columns: int | None = None,
 ) -> list[Path]:
-    """Write each figure that the runs have data for, as PNG, PDF and CSV, and return the paths.
+    """Write the figures that the runs were made for, as PNG, PDF and CSV, and return the paths.
 
     Parameters
     ----------
     names
-        The figures to write; by default all. For the other arguments see `figure_data` and `draw`.
+        The figures to write instead, or ``"all"``. For the other arguments see `figure_data` and `draw`.
     """
-    wanted = [known_name(name, FIGURES, "figure") for name in _listed(names or [*FIGURES])]
+    wanted = [known_name(name, [*NAMES, "all"], "figure") for name in _listed(names or [])]
     analyses, paths = _labelled(runs, phi, labels), []
+    if not wanted or "all" in wanted:
+        wanted = [
+            name for name in NAMES if wanted or any(name in made_for(each) for each in analyses.values())
+        ]
     for name in wanted:
         table = _table(analyses, name)
         _warn_of_absent(table, analyses, name)
@@ -115,8 +126,22 @@ def save_figures(
     return paths
 
 
+def made_for(analysis: Analysis) -> list[str]:
+    """The figures that answer what a run's study asks. Each is still left out if it has nothing to show."""
+    measured = analysis.capacities.dropna(subset="capacity")
+    is_swept = bool(sweeps.axes_of(analysis))
+    names = ["parameters" if is_swept else "observables", "paired", "potential"]
+    if len(measured) and (not is_swept or measured.query("phi < 1")["phi"].nunique() > 1):
+        names.append("headline")
+    if not is_swept:
+        names += ["extrapolation"] if len(measured) else ["error-margin"]
+        if measured.query("phi < 1").empty:
+            names.append("success")
+    return names
+
+
 def write_panels(panels: Iterable[Panel], analyses: Sequence[Analysis], stem: Path) -> list[Path]:
-    """A figure of these runs that is not in the catalogue."""
+    """Write some panels of these runs as a figure, as `save_figures` does."""
     return _save(_with_completeness(as_table(panels), analyses), stem)
 
 
@@ -140,8 +165,8 @@ def _labelled(runs: Runs, phi: float, labels: Labels) -> dict[str, Analysis]:
     if not analyses:
         raise ValueError("give at least one run")
     if labels is None:
-        return dict(zip(default_labels(analyses) if analyses[1:] else [""], analyses, strict=True))
-    names = [str(label) for label in _listed(labels)]
+        return by_default_label(analyses) if analyses[1:] else {"": analyses[0]}
+    names = [user_label(str(label)) for label in _listed(labels)]
     if len(names) != len(analyses):
         raise ValueError(f"give one label for each run, and not {len(names)} for {len(analyses)}")
     if len(set(names)) < len(names) or not all(name.strip() for name in names):
@@ -149,15 +174,18 @@ def _labelled(runs: Runs, phi: float, labels: Labels) -> dict[str, Analysis]:
     return dict(zip(names, analyses, strict=True))
 
 
+def by_default_label(analyses: Sequence[Analysis]) -> dict[str, Analysis]:
+    """Analyses under names that tell them apart."""
+    return dict(zip(map(literal, default_labels(analyses)), analyses, strict=True))
+
+
 def _listed(given: str | Sequence[str]) -> list[str]:
     return [given] if isinstance(given, str) else [*given]
 
 
 def _table(analyses: Mapping[str, Analysis], name: str) -> pd.DataFrame:
-    if name == "phase-diagram":  # which is all theory
-        return as_table(potential.phase_diagram(*analyses.values()))
-    if name == "learners" and len(analyses) < 2:
-        return as_table([])
+    if name in JOINT_FIGURES:
+        return as_table(JOINT_FIGURES[name](analyses))
     panels = {label: FIGURES[name](analysis) for label, analysis in analyses.items()}
     return as_table(panels[""] if "" in panels else overlaid(panels))
 

@@ -1,4 +1,4 @@
-"""Theory curves, sampled finely where they are closed forms and sparsely where each value takes time."""
+"""Points on their theory curves, which are sampled finely where they are cheap and sparsely elsewhere."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from compare.analysis import Analysis
-from compare.figures.panel import Panel
+from compare.analysis import Analysis, size_name
+from compare.figures.panel import Panel, Series
 from compare.pointwise import fell_short
 from compare.predictions import Predicted, Predictor
-from compare.selection import is_thin
+from compare.selection import is_selected, is_thin
 from compare.variants import Variant
 from simulate.common import Floats
 
@@ -27,15 +27,31 @@ def is_costly(*samples: Predicted) -> bool:
     return not any(each.kind for each in samples) or any(each.theory_error > COSTLY for each in samples)
 
 
-def by_trials(rows: pd.DataFrame) -> ArrayLike:
-    """The marks of a series in which some points count less, as do those that only bracket a transition."""
-    return np.where(is_thin(rows["stored"]), "faint", "points")
+def representative(rows: pd.DataFrame) -> pd.DataFrame:
+    """The means that are over most of their trials. The others are not drawn."""
+    return rows[~is_selected(rows["trials"], rows["stored"])]
+
+
+def without_scouts(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
+    """One curve's points, less those with which a run with a precision only sought the transition."""
+    return rows[~is_thin(rows["stored"])] if analysis.run.precisions else rows
+
+
+def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) -> None:
+    """Capacities against a column. Limits are filled, and 50% loads at one size are open."""
+    sizes = rows.dropna(subset="capacity")["n"]
+    finite = sizes[np.isfinite(sizes)]
+    names = [size_name(np.inf)] if len(finite) < len(sizes) else []
+    if len(finite):
+        names.append(size_name(finite.min()) + (f" to {finite.max():.0f}" if finite.nunique() > 1 else ""))
+    series = series._replace(detail=", ".join(filter(None, [series.detail, " and ".join(names)])))
+    marks = np.where(np.isfinite(rows["n"]), "open", "points")
+    panel.points(series, rows[x].astype(float), rows, "capacity", marks)
 
 
 def against_phi(
     panel: Panel,
-    name: str,
-    colour: int,
+    series: Series,
     predictor: Predictor,
     variant: Variant,
     size: int | None = None,
@@ -58,25 +74,27 @@ def against_phi(
     fractions = realised([*fractions, *known])
     if not size and any(each.theory == 0 for each in samples):  # it jumps at φ = 1
         fractions = fractions[fractions < 1]
-    panel.prediction(name, colour, fractions, predict)
+    panel.prediction(series, fractions, predict)
 
 
 def against_load(
-    panel: Panel, name: str, colour: int, analysis: Analysis, rows: pd.DataFrame, span: tuple[float, float]
+    panel: Panel, series: Series, analysis: Analysis, rows: pd.DataFrame, span: tuple[float, float]
 ) -> None:
     """Means that differ only in load, on their theory curve over a span of loads."""
     first = rows.iloc[0]
     size, observable, variant = int(first["n"]), first["observable"], Variant.of(analysis.run.model, first)
-    loads = rows["patterns"] / size
-    panel.points(name, colour, loads, rows, mark=by_trials(rows))
+    shown, loads = without_scouts(analysis, rows), rows["patterns"] / size
+    panel.points(series, shown["patterns"] / size, shown)
     if observable == "success" and fell_short(rows).any():
         return
     predict = partial(at_load, analysis, variant, observable, size, phi=first["kept"] / size)
     count = 18 if observable == "margin" else FINE
     if is_costly(predict(loads.min()), predict(loads.max())):
-        count, span = (SPARSE, span) if observable == "success" else (FEWEST, _own(loads, span))
+        count = SPARSE if observable == "success" else FEWEST
+        if observable != "success" and loads.nunique() > 1:
+            span = span_of(rows)
     spaced = (np.geomspace if observable == "margin" else np.linspace)(max(span[0], 1 / size), span[1], count)
-    panel.prediction(name, colour, np.unique((spaced * size).round()) / size, predict)
+    panel.prediction(series, np.unique((spaced * size).round()) / size, predict)
 
 
 def at_load(
@@ -87,5 +105,7 @@ def at_load(
     return analysis.predictor.at_load(variant, observable, size, load, phi, **effort)
 
 
-def _own(loads: "pd.Series[float]", span: tuple[float, float]) -> tuple[float, float]:
-    return (loads.min(), loads.max()) if loads.nunique() > 1 else span
+def span_of(rows: pd.DataFrame) -> tuple[float, float]:
+    """The least and the greatest load."""
+    loads = rows["patterns"] / rows["n"]
+    return loads.min(), loads.max()

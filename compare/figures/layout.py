@@ -1,5 +1,6 @@
 """Where the panels, their letters and their legends go."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from math import ceil
@@ -7,12 +8,13 @@ from string import ascii_lowercase
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import ScaledTranslation
 
-from compare.figures.legend import entries_for, fitted, handles_on, inches
+from compare.figures.legend import Entry, fitted, inches
 from compare.figures.style import COLUMN_WIDTH, PAGE_WIDTH, is_changed, new_figure
 
 LETTERS = [*ascii_lowercase, *map("".join, product(ascii_lowercase, repeat=2))]
@@ -36,7 +38,7 @@ class Sheet:
         room = max(int(self.width / (text * (2.3 if shared_legend and count not in (2, 4) else 3.0))), 1)
         across = min(count, 3 if self.is_sized and count <= 3 and self.width > 2 * count else room, 3)
         self.panel_width, self.rows = self.width / across, ceil(count / across)
-        self.row_height = max(min(0.75 * self.panel_width, 3.6), 2.05 * text) + 0.3 * (count == 1)
+        self.row_height = max(min(0.75 * self.panel_width, 3.6), 2.05 * text) + (0.3 if count == 1 else 0)
         self.figure, axes = new_figure(self.rows, across)
         self.figure.set_size_inches(self.width, self.rows * self.row_height)
         self.axes = axes[:count]
@@ -47,8 +49,9 @@ class Sheet:
             pad = mpl.rcParams["axes.titlepad"]
             ax.annotate(f"({letter})", (0, 1), (0, pad), weight="bold", **place)  # type: ignore[arg-type]
 
-    def share_legend(self, table: pd.DataFrame) -> None:
-        if handles := sorted(entries_for(table), key=lambda entry: entry.place < 0):
+    def share_legend(self, handles: Sequence[Entry]) -> None:
+        """Put one legend below all panels."""
+        if handles:
             make = partial(self.figure.legend, loc="outside lower center")
             self.make_room(inches(fitted(make, handles, self.width - 0.1))[1] + 0.1)
 
@@ -59,16 +62,18 @@ class Sheet:
             self.figure.set_size_inches(mpl.rcParams["figure.figsize"])
 
 
-def place_legend(ax: Axes, where: str, width: float) -> float:
-    """Give the axes one legend of all that is on them, and return the height that it needs below them.
+def place_legend(ax: Axes, ours: Sequence[Entry], width: float, outside: bool = False) -> float:
+    """Give the axes one legend of the user's lines and ours, and return the height that it needs below them.
 
-    In a figure with no layout to make room, a long one takes its room from the axes, as a colour bar does.
+    A short one goes inside, unless ``outside``. In a figure with no layout to make room, a long one takes
+    its room from the axes, as a colour bar does.
     """
-    if not (handles := handles_on(ax)):
+    handles: list[Artist] = [*ax.get_legend_handles_labels()[0], *ours]
+    if not handles:
         return 0.0
     figure, spec = ax.get_figure(root=True), ax.get_subplotspec()
     makes_room = isinstance(figure, Figure) and figure.get_layout_engine() is not None
-    is_short = len(handles) <= SHORT_LEGEND and (where == "inside" or not makes_room)
+    is_short = len(handles) <= SHORT_LEGEND and not outside
     if is_short or is_changed("legend.loc") or not (makes_room or spec):
         fitted(ax.legend, handles, width, most=1)
         return 0.0

@@ -1,37 +1,65 @@
-"""Figures with one series for each run, which compare learners and tasks."""
+"""Figures with one marker for each run, which compare learners and tasks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from compare.analysis import Analysis, largest, nearest, size_name
-from compare.figures.capacity import reported, with_theory
-from compare.figures.curves import against_load
-from compare.figures.loads import LABELS, representative, span_of, widest
-from compare.figures.panel import CAPACITY_LABEL, GREY, LOAD_LABEL, PHI_LABEL, Panel
+from compare.figures.capacity import with_theory
+from compare.figures.curves import against_load, representative, span_of
+from compare.figures.loads import LABELS, widest
+from compare.figures.overlay import overlaid
+from compare.figures.panel import CAPACITY_LABEL, LOAD_LABEL, PHI_LABEL, Panel, Series, titled
+from compare.figures.series import MARGIN, colour_of, one_by_one, setting
+from compare.summary_table import is_control, reported
 
 
-def learners(analysis: Analysis) -> Iterator[Panel]:
-    """Magnitude pruning: the errors at one φ if the weights stay, and the capacity if they are retrained."""
-    for variant, rows in analysis.variants(representative(analysis.means("error"))):
-        if variant.protocol == "magnitude" and not variant.required_margin:
+def learners(analyses: Mapping[str, Analysis]) -> Iterator[Panel]:
+    """Each pruning protocol that several runs share: its errors at one φ, or its capacity if it retrains."""
+    names = [name for each in analyses.values() for name in each.run.model.protocols]
+    shared = {name for name in names if names.count(name) > 1}
+    return overlaid({label: _panels(analysis, shared) for label, analysis in analyses.items()})
+
+
+def _panels(analysis: Analysis, protocols: set[str]) -> Iterator[Panel]:
+    for series, variant, rows in one_by_one(analysis, representative(analysis.means("error"))):
+        if variant.protocol in protocols and analysis.prunes(variant):
             rows = widest(nearest(rows, "phi", analysis.phi))
-            panel = Panel(variant.title, LOAD_LABEL, LABELS["error"], detail=f"φ = {rows['phi'].iloc[0]:g}")
-            against_load(panel, size_name(rows["n"].iloc[0]), 0, analysis, rows, span_of(rows))
+            panel = Panel(f"{series.name}, φ = {rows['phi'].iloc[0]:g}", LOAD_LABEL, LABELS["error"])
+            against_load(
+                panel, series._replace(detail=size_name(rows["n"].max())), analysis, rows, span_of(rows)
+            )
             yield panel
-    for variant, rows in reported(analysis):
-        if variant.protocol == "magnitude-retrain" and not variant.required_margin:
-            panel = Panel(variant.title, PHI_LABEL, CAPACITY_LABEL)
-            with_theory(panel, "", 0, analysis, variant, rows)
+    best = dict(reported(analysis))
+    for member in one_by_one(analysis, analysis.capacities):
+        variant = member.variant
+        if (
+            variant.protocol in protocols
+            and variant in best
+            and analysis.prunes(variant)
+            and analysis.retrains(variant)
+        ):
+            panel = Panel(member.series.name, PHI_LABEL, CAPACITY_LABEL)
+            with_theory(panel, analysis, member._replace(rows=best[variant]))
             yield panel
 
 
 def paired(analysis: Analysis) -> Iterator[Panel]:
     """The pruned vector's errors, less those of a random direction at the same overlap."""
     rows = representative(analysis.paired)
-    if len(rows):
-        rows = largest(nearest(nearest(rows, "required_margin", 0), "phi", analysis.phi))
-        title, margin = "pruned vector − random direction at its overlap", rows["required_margin"].iloc[0]
-        detail = f"φ = {rows['phi'].iloc[0]:g}" + f", κ = {margin:g}" * bool(margin)
-        panel = Panel(title, LOAD_LABEL, "difference in error fraction", detail=detail)
-        panel.points(size_name(rows["n"].iloc[0]), 0, rows["alpha"], rows, "difference", "open")
-        panel.curve("", GREY, [0, max(2, rows["alpha"].max())], 0, "guide")
-        yield panel
+    if rows.empty:
+        return
+    rows = nearest(rows, "phi", analysis.phi)
+    model, title = analysis.run.model, "pruned vector − random direction at its overlap"
+    control = next(
+        variant for variant, _ in analysis.variants(analysis.run.points) if is_control(analysis, variant)
+    )
+    panel = Panel(
+        titled(title, f"φ = {rows['phi'].iloc[0]:g}"), LOAD_LABEL, "difference in error fraction", joins=False
+    )
+    axes = [axis for axis in model.protocols[control.protocol].parameters if axis in rows]
+    axes = [axis for axis in axes if rows[axis].nunique() > 1 or (axis == MARGIN and rows[axis].any())]
+    for _, curve in rows.groupby(axes or ["phi"]):
+        curve, level = largest(curve), titled(*(setting(axis, curve[axis].iloc[0]) for axis in axes))
+        series = Series("", colour_of(model, control.protocol), level, size_name(curve["n"].max()))
+        panel.points(series, curve["alpha"], curve, "difference")
+    panel.curve(Series(), [0, max(2, rows["alpha"].max())], 0, "guide")
+    yield panel

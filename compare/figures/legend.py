@@ -1,4 +1,4 @@
-"""Legends, which grow with each call that draws on the same axes."""
+"""Legends: an entry for each colour, for each marker, and for each kind of mark that needs explaining."""
 
 import re
 import textwrap
@@ -8,97 +8,125 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from compare.figures.marks import LINES, MEANINGS, POINTS, look
+from compare.figures.panel import GREY, titled
 
 LETTER_WIDTH = 0.53  # on average, as a share of the font size
 
 
 class Entry(Line2D):
-    """An empty line that stands for a series, and keeps on the axes what a later call needs to know.
+    """An empty line that stands for something in a legend."""
 
-    Attributes
-    ----------
-    series, title
-        Its name, and the title of the panel that it came with.
-    place
-        Its place in the palette. It is negative for a line of reference, and for the meaning of a mark.
-    """
-
-    def __init__(self, series: str, title: str, place: int, **style: Any) -> None:
-        super().__init__([], [], label=series, **style)
-        self.series, self.title, self.place = series, title, place
+    def __init__(self, label: str, **style: Any) -> None:
+        super().__init__([], [], label=label, **style)
 
 
-def entries_for(table: pd.DataFrame, title: str = "") -> Iterator[Entry]:
-    """An entry for each named series, and one for each kind of mark that needs explaining."""
-    for series, rows in table[table["series"] != ""].groupby("series", sort=False):
-        place = int(rows["colour"].iloc[0])
-        yield Entry(str(series), title, place, **look(place, _shape(rows)))
-    for shape, meaning in MEANINGS.items():
-        if (table["shape"] == shape).any():
-            yield Entry(meaning, title, -1, **look(-1, shape) | {"color": mpl.rcParams["text.color"]})
+class Meaning(Entry):
+    """The entry of a kind of mark."""
 
 
-def entries_on(ax: Axes) -> list[Entry]:
-    return [line for line in ax.lines if isinstance(line, Entry)]
+def entries(table: pd.DataFrame) -> list[Entry]:
+    """The legend of some panels, whose rows have a ``shape``, a ``symbol`` and a ``shade``."""
+    markers = [*_levels(table)]
+    return [*_series(table, bool(markers)), *markers, *_meanings(table)]
 
 
 def can_be_shared(table: pd.DataFrame) -> bool:
-    """Whether one legend serves all panels: each name has one look, and no two names have the same."""
-    named = table[table["series"] != ""].assign(colour=table["colour"].clip(lower=-1)).groupby("series")
-    looks = [(rows["colour"].iloc[0], _shape(rows)) for _, rows in named]
-    return len(set(looks)) == len(looks) and bool((named["colour"].nunique() == 1).all())
+    """Whether one legend serves all panels: each series reads the same in all, and so does each colour."""
+    named = pd.DataFrame(
+        [
+            (name, _series_label(rows), rows["colour"].iloc[0])
+            for (_, name), rows in _unlabelled(table).groupby(["panel", "series"])
+        ],
+        columns=["name", "label", "colour"],
+    ).drop_duplicates()
+    coloured = named[named["colour"] >= 0]
+    return named["name"].is_unique and coloured["colour"].is_unique and table["level"].nunique() <= 11
 
 
-def add_entries(ax: Axes, panel: pd.DataFrame, title: str) -> str:
-    """Add a panel's entries to those of earlier calls, and return the title that is true of them all.
-
-    What the titles do not share moves into the names. Names that are still the same are numbered.
-    """
-    known = {entry.series for entry in entries_on(ax) if entry.place < 0}
-    for entry in entries_for(panel, title):
-        if entry.place >= 0 or entry.series not in known:
-            ax.add_line(entry)
-    ours = [entry for entry in entries_on(ax) if entry.place >= 0]
-    common, names = shared_title(ax, title), []
-    for entry in ours:
-        own = [part for part in entry.title.split(", ") if part not in common.split(", ")]
-        names.append(name := ", ".join(filter(None, [entry.series, *own])))
-        entry.set_label(name if names.count(name) == 1 else f"{name} ({names.count(name)})")
-    return common
+def shared_title(table: pd.DataFrame) -> str:
+    """The parts of the title that all rows have."""
+    first, *others = (title.split(", ") for title in table["title"].unique())
+    return titled(*(part for part in first if all(part in parts for parts in others)))
 
 
-def shared_title(ax: Axes, title: str) -> str:
-    """The parts of a title that every panel drawn on the axes has."""
-    others = [entry.title.split(", ") for entry in entries_on(ax)]
-    return ", ".join(part for part in title.split(", ") if all(part in parts for parts in others))
+def _unlabelled(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the series that are named neither on their curve nor by the title of their panel."""
+    parts = []
+    for _, panel in table.groupby("panel"):
+        named = {"", *panel.loc[panel["mark"] == "label", "series"]}
+        coloured = panel.loc[panel["colour"] >= 0, "series"].unique()
+        if len(coloured) == 1 and f", {coloured[0]}, " in f", {shared_title(panel)}, ":
+            named.add(coloured[0])
+        parts.append(panel[~panel["series"].isin(named)])
+    return pd.concat(parts)
 
 
-def handles_on(ax: Axes) -> list[Artist]:
-    """The user's own labelled artists, then the series, the lines of reference, and the meanings."""
-    theirs = [each for each in ax.get_legend_handles_labels()[0] if not isinstance(each, Entry)]
-    meanings = [*MEANINGS.values()]
-    ours = sorted(
-        entries_on(ax),
-        key=lambda entry: (entry.place < 0, meanings.index(entry.series) if entry.series in meanings else -1),
-    )
-    return [*theirs, *ours]
+def _series(table: pd.DataFrame, has_markers: bool) -> Iterator[Entry]:
+    """Where markers have a meaning of their own, a series is shown as a swatch."""
+    series = [rows for _, rows in _unlabelled(table).groupby("series", sort=False)]
+    for rows in sorted(series, key=lambda rows: rows["colour"].iloc[0] < 0):
+        colour, shapes = int(rows["colour"].iloc[0]), set(rows["shape"])
+        shape = next(
+            shape for shape in (*POINTS, *LINES) if shape in shapes - {"withheld"} or {shape} == shapes
+        )
+        style = look(colour, shape)
+        if has_markers and shape in POINTS and colour >= 0 and rows["symbol"].any():
+            style = look(colour, "exact") | {"linewidth": 4, "solid_capstyle": "butt"}
+        yield Entry(_series_label(rows), **style)
+
+
+def _series_label(rows: pd.DataFrame) -> str:
+    """Its name and where it was measured, for each level if they differ in that."""
+    measured = rows[rows["detail"] != ""].groupby("level", sort=False)["detail"]
+    details = {str(level): " and ".join(each.unique()) for level, each in measured}
+    name: str = rows["series"].iloc[0]
+    if len(set(details.values())) > 1:
+        return f"{name} ({'; '.join(f'{level}: {detail}' for level, detail in details.items())})"
+    return titled(name, *set(details.values()))
+
+
+def _levels(table: pd.DataFrame) -> Iterator[Entry]:
+    """On axes that several calls have drawn on, what their titles do not share moves into these names."""
+    table = table[table["colour"] >= 0]
+    is_one_panel, names = table["panel"].nunique() == 1, []
+    for symbol, rows in table.groupby("symbol"):
+        rows = rows[rows["level"] == rows["level"].max()]
+        parts = [rows["level"].iloc[0]]
+        if is_one_panel:
+            parts += [
+                each for each in shared_title(rows).split(", ") if each not in shared_title(table).split(", ")
+            ]
+        if not (name := titled(*parts)) and table["call"].nunique() == 1:
+            continue
+        names.append(name := name or "run")
+        colour = int(table["colour"].iloc[0]) if table["colour"].nunique() == 1 else GREY
+        shape = "points" if rows["shape"].isin(POINTS).any() else "exact"
+        style = look(colour, shape, int(str(symbol)), rows["shade"].iloc[0])
+        yield Entry(name if names.count(name) == 1 else f"{name} ({names.count(name)})", **style)
+
+
+def _meanings(table: pd.DataFrame) -> Iterator[Entry]:
+    """Open symbols need no entry if their series says its size, nor does a line of reference with a name."""
+    table = table[(table["shape"] != "open") | (table["detail"] == "")]
+    shapes = set(table.loc[(table["colour"] >= 0) | (table["series"] == ""), "shape"])
+    for shape, meaning in MEANINGS.items():
+        if shape in shapes and (shape != "open" or "points" in shapes):
+            yield Meaning(meaning, **look(GREY, shape) | {"color": mpl.rcParams["text.color"]})
 
 
 def fitted(make: Callable[..., Legend], handles: Sequence[Artist], width: float, most: int = 8) -> Legend:
     """The legend with the fewest rows that fits in a width, in inches. It has at ``most`` so many columns."""
-    counts = {-(-len(handles) // rows) for rows in range(1, len(handles) + 1)}
-    choices = [(handles, count) for count in sorted(counts, reverse=True) if count <= most]
-    keys = sum(isinstance(each, Entry) and each.place < 0 for each in handles)
-    if most > 1 and 0 < 2 * keys < len(handles):  # before one column, try the short entries in a second
-        choices.insert(-1, ([*handles, *[Entry("", "", -1, linestyle="")] * (len(handles) - 2 * keys)], 2))
+    choices = [(handles, columns) for columns in range(min(most, len(handles)), 0, -1)]
+    short = sum(isinstance(each, Meaning) for each in handles)
+    if most > 1 and 0 < 2 * short < len(handles):  # before one column, try the short entries in a second
+        choices.insert(-1, ([*handles, *[Entry("", linestyle="")] * (len(handles) - 2 * short)], 2))
     for shown, columns in choices:
-        labels = [wrapped(_label(each), width - 0.45, "legend.fontsize") for each in shown]
+        labels = [wrapped(str(each.get_label()), width - 0.45, "legend.fontsize") for each in shown]
         legend = make(shown, labels, ncols=columns)
         for text, handle in zip(legend.get_texts(), shown, strict=True):
             text.set_usetex(text.get_usetex() and not isinstance(handle, Entry))
@@ -112,20 +140,15 @@ def wrapped(text: str, width: float, size_key: Any) -> str:
     """The text in lines of a width in inches, at the font size of an rcParam. No formula is broken."""
     size = FontProperties(size=mpl.rcParams[size_key]).get_size_in_points()
     letters = max(int(72 * width / (LETTER_WIDTH * size)), 12)
-    tied = re.sub(r" ([=→±≥]) ", "\0\\1\0", text)
-    lines = (textwrap.fill(line, letters, break_long_words=False) for line in tied.splitlines())
+    tied = re.sub(r"(?<!\\)\$.*?(?<!\\)\$| [=→±≥] ", lambda formula: formula[0].replace(" ", "\0"), text)
+    lines = (
+        textwrap.fill(line, letters, break_long_words=False, break_on_hyphens=False)
+        for line in tied.splitlines()
+    )
     return "\n".join(lines).replace("\0", " ")
 
 
 def inches(artist: Artist) -> tuple[float, float]:
+    """The width and height of an artist."""
     box, dpi = artist.get_window_extent(), artist.figure.dpi
     return box.width / dpi, box.height / dpi
-
-
-def _label(handle: Artist) -> str:
-    return str(handle.get_label() or "")
-
-
-def _shape(rows: pd.DataFrame) -> str:
-    shapes = set(rows["shape"])
-    return next((shape for shape in (*POINTS, *LINES) if shape in shapes - {"withheld"}), "withheld")

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest, nearest, size_name
-from compare.figures.capacity import without
-from compare.figures.curves import against_load, at_load
-from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel
+from compare.figures.curves import against_load, at_load, representative, span_of
+from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, titled
+from compare.figures.series import Member, in_panels, one_by_one, phi_name, without_controls
 from compare.figures.style import literal
-from compare.selection import is_selected
-from compare.variants import Variant
 
-CONTROLS = ("random", "random-retrain", "random-direction")  # left out where they would only add panels
 LABELS = {
+    "success": "success probability",
     "error": "error fraction",
     "margin": "margin κ",
+    "overlap": "overlap with dense w",
     "silent": "share of silent weights",
     "generalisation": "generalisation error",
     "recovered": "share of the teacher's inputs kept",
@@ -28,65 +27,56 @@ WIDTHS = 2.6  # of a transition on each side of its middle: success goes from 99
 
 def success(analysis: Analysis) -> Iterator[Panel]:
     """Success probability for each size, around each protocol's transition."""
-    table = analysis.means("success").query("protocol != 'random-direction'")
-    curves = [(variant, nearest(rows, "phi", analysis.phi)) for variant, rows in analysis.variants(table)]
-    sizes = sorted({size for _, rows in curves for size in rows["n"]})
-    for variant, rows in curves:
+    for series, variant, rows in one_by_one(analysis, analysis.means("success")):
+        rows = nearest(rows, "phi", analysis.phi)
         phi, loads = rows["phi"].iloc[0], rows["patterns"] / rows["n"]
-        detail = f"φ = {phi:g}" * analysis.prunes(variant)
-        panel = Panel(
-            literal(variant.title), LOAD_LABEL, "success probability", legend="inside", detail=detail
-        )
+        panel = Panel(titled(series.name, phi_name(analysis, variant, phi)), LOAD_LABEL, LABELS["success"])
         crossings = variant.rows(analysis.capacities)
         span = _transition(loads, rows["estimate"], crossings[crossings["phi"] == phi])
         for _, size in rows[loads.between(*span)].groupby("n"):
-            n = size["n"].iloc[0]
-            against_load(panel, size_name(n), sizes.index(n), analysis, size, span)
+            against_load(panel, series._replace(level=size_name(size["n"].iloc[0])), analysis, size, span)
         yield panel
 
 
 def error_and_margin(analysis: Analysis) -> Iterator[Panel]:
-    """What pruning costs: errors if the weights stay, and margin if they are retrained."""
-    fractions = sorted(set(analysis.measurements["phi"]))
+    """What pruning costs: errors where the weights make any, and margin where they are retrained."""
     for observable in ("error", "margin"):
-        for variant, rows in analysis.variants(representative(analysis.means(observable))):
-            if variant.protocol in CONTROLS or (observable == "margin" and not analysis.retrains(variant)):
-                continue
-            curves = [widest(curve) for _, curve in rows.groupby("phi")]
-            names = {f"φ = {curve['phi'].iloc[0]:g}": curve for curve in curves}
-            colours = [fractions.index(curve["phi"].iloc[0]) for curve in curves]
-            panel = Panel(literal(variant.title), LOAD_LABEL, LABELS[observable])
-            yield _with_curves(panel, analysis, names, colours)
+        for series, variant, rows in one_by_one(analysis, representative(analysis.means(observable))):
+            if observable == "error" or analysis.retrains(variant):
+                members = [
+                    Member(series._replace(level=f"φ = {phi:g}"), variant, widest(curve))
+                    for phi, curve in rows.groupby("phi")
+                ]
+                yield _with_curves(Panel(series.name, LOAD_LABEL, LABELS[observable]), analysis, members)
 
 
 def observables(analysis: Analysis) -> Iterator[Panel]:
     """Each of the other observables, the user's own among them, with a series for each protocol."""
-    table = representative(analysis.measurements.query("trials > 0 and protocol != 'random-direction'"))
-    variants = [*dict.fromkeys(_plain(variant) for variant, _ in analysis.variants(table))]
-    table = table[~table["observable"].isin(ELSEWHERE)]
-    margins = table.get("required_margin", 0 * table["n"]).fillna(0)
-    for (observable, margin), rows in table.groupby(["observable", margins]):
-        if observable == "silent" and np.allclose(rows["estimate"], 1 - rows["kept"] / rows["n"], atol=1e-3):
-            continue  # only the pruned weights are zero
-        label = LABELS.get(str(observable), literal(str(observable)))
-        panel = Panel(f"κ = {margin:g}" * bool(margins.any()), LOAD_LABEL, label)
-        if rows["alpha"].nunique() == 1 < rows["phi"].nunique():
-            yield _against_phi(panel, analysis, rows, variants)
+    table = representative(analysis.measurements.query("trials > 0"))
+    for observable, rows in table[~table["observable"].isin(ELSEWHERE)].groupby("observable"):
+        if is_trivial(rows):
             continue
-        curves = {
-            _plain(variant): widest(nearest(ours, "phi", analysis.phi))
-            for variant, ours in analysis.variants(rows)
-        }
-        names = {
-            literal(variant.title) + f", φ = {curve['phi'].iloc[0]:g}" * analysis.prunes(variant): curve
-            for variant, curve in curves.items()
-        }
-        yield _with_curves(panel, analysis, names, [variants.index(variant) for variant in curves])
+        for title, members in in_panels(analysis.run.model, without_controls(analysis, rows)):
+            panel = Panel(title, LOAD_LABEL, label_of(str(observable)))
+            if rows["alpha"].nunique() == 1 < rows.query("phi < 1")["phi"].nunique():
+                yield _against_phi(panel, analysis, members)
+            else:
+                curves = [
+                    each._replace(rows=widest(nearest(each.rows, "phi", analysis.phi))) for each in members
+                ]
+                yield _with_curves(panel, analysis, with_phi(panel, analysis, curves))
 
 
-def representative(rows: pd.DataFrame) -> pd.DataFrame:
-    """The means that are over most of their trials. The others are not drawn."""
-    return rows[~is_selected(rows["trials"], rows["stored"])]
+def label_of(observable: str) -> str:
+    """The label of an observable's axis."""
+    return LABELS.get(observable, literal(observable))
+
+
+def is_trivial(rows: pd.DataFrame) -> bool:
+    """Whether means say nothing: only pruned weights are silent, or dense weights overlap with themselves."""
+    if rows["observable"].iloc[0] == "silent":
+        return np.allclose(rows["estimate"], 1 - rows["kept"] / rows["n"], atol=1e-3)
+    return rows["observable"].iloc[0] == "overlap" and np.allclose(rows["estimate"], 1)
 
 
 def widest(rows: pd.DataFrame) -> pd.DataFrame:
@@ -95,40 +85,39 @@ def widest(rows: pd.DataFrame) -> pd.DataFrame:
     return largest(rows[3 * points >= 2 * points.max()])
 
 
-def span_of(rows: pd.DataFrame) -> tuple[float, float]:
-    loads = rows["patterns"] / rows["n"]
-    return loads.min(), loads.max()
+def with_phi(panel: Panel, analysis: Analysis, members: list[Member]) -> list[Member]:
+    """Name the φ in the panel's title if the protocols that prune share it, and else beside each."""
+    names = [phi_name(analysis, variant, rows["phi"].iloc[0]) for _, variant, rows in members]
+    if len(set(names) - {""}) <= 1:
+        panel.title = titled(panel.title, max(names, default=""))
+        return members
+    return [
+        member._replace(series=member.series._replace(detail=name))
+        for member, name in zip(members, names, strict=True)
+    ]
 
 
-def _plain(variant: Variant) -> Variant:
-    return without(variant, "required_margin")
-
-
-def _with_curves(
-    panel: Panel, analysis: Analysis, curves: dict[str, pd.DataFrame], colours: list[int]
-) -> Panel:
-    """Series that each have one size. It goes in the title if they share it, and else in their names."""
-    rows = pd.concat(curves.values())
-    least = rows["alpha"].max() / 10 * (panel.y_label == LABELS["margin"])  # it diverges at low loads
-    one_size = rows["n"].nunique() == 1
-    panel.detail = size_name(rows["n"].max()) * one_size
-    for (name, curve), colour in zip(curves.items(), colours, strict=True):
-        if len(shown := curve[curve["alpha"] >= least]):
-            name += f", {size_name(curve['n'].max())}" * (not one_size)
-            against_load(panel, name, colour, analysis, shown, span_of(rows[rows["alpha"] >= least]))
+def _with_curves(panel: Panel, analysis: Analysis, members: list[Member]) -> Panel:
+    """Add series that each have one size and φ."""
+    every = pd.concat([member.rows for member in members])
+    least = every["alpha"].max() / 10 if panel.y_label == LABELS["margin"] else 0  # it diverges at low loads
+    span = span_of(every[every["alpha"] >= least])
+    for series, _, rows in members:
+        if len(shown := rows[rows["alpha"] >= least]):
+            detail = titled(series.detail, size_name(rows["n"].max()))
+            against_load(panel, series._replace(detail=detail), analysis, shown, span)
     return panel
 
 
-def _against_phi(panel: Panel, analysis: Analysis, table: pd.DataFrame, variants: list[Variant]) -> Panel:
+def _against_phi(panel: Panel, analysis: Analysis, members: list[Member]) -> Panel:
     """For a run with a single load."""
-    panel.x_label, panel.detail = PHI_LABEL, f"α = {table['alpha'].iloc[0]:g}"
-    for variant, ours in analysis.variants(table):
+    panel.x_label, panel.title = PHI_LABEL, titled(panel.title, f"α = {members[0].rows['alpha'].iloc[0]:g}")
+    for series, variant, ours in members:
         rows = widest(ours)
         size, count, observable = rows.iloc[0][["n", "patterns", "observable"]]
-        name, colour = f"{literal(_plain(variant).title)}, {size_name(size)}", variants.index(_plain(variant))
-        panel.points(name, colour, rows["kept"] / size, rows)
+        panel.points(series._replace(detail=size_name(size)), rows["kept"] / size, rows)
         predict = partial(at_load, analysis, variant, observable, size, count / size)
-        panel.prediction(name, colour, np.unique(rows["kept"] / size), predict)
+        panel.prediction(series, np.unique(rows["kept"] / size), predict)
     return panel
 
 

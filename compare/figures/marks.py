@@ -1,32 +1,36 @@
 """How each kind of point and line looks."""
 
+import re
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 from matplotlib.colors import to_rgb
 
-from compare.figures.style import COLOURS, GREY, MARKERS
+from compare.figures.style import GREY, MARKERS, PALETTE, STYLE
 
 DOTS = (0, (1, 1.2))
 LINES: dict[str, dict[str, Any]] = {
     "exact": {"linestyle": "-"},
     "asymptotic": {"linestyle": (0, (5, 1.5))},
     "estimate": {"linestyle": DOTS},
-    "unstable": {"linestyle": DOTS},
+    "unstable": {"linestyle": (0, (4, 1.2, 1, 1.2))},
     "fit": {"linestyle": "-", "linewidth": 0.6},
     "guide": {"linestyle": "-", "linewidth": 0.6, "zorder": 1},
+    "joined": {"linestyle": "-", "linewidth": 0.4, "alpha": 0.7},
 }
 POINTS: dict[str, dict[str, Any]] = {
     "points": {},
     "open": {"markerfacecolor": "none"},
-    "faint": {"alpha": 0.3, "markeredgewidth": 0, "zorder": 2},
+    "zeros": {"markerfacecolor": "none", "markersize": 6.5},
     "doubtful": {"marker": "x", "alpha": 0.55},
     "withheld": {"marker": "$?$", "markersize": 5.5, "markeredgewidth": 0},
 }
 """A series is shown in the legend by the first of these that it has."""
 MEANINGS = {
-    "faint": "few trials",
+    "open": "open: at one size",
+    "zeros": "share of zero weights",
     "doubtful": "in doubt",
     "withheld": "withheld",
     "exact": "theory, exact",
@@ -34,25 +38,39 @@ MEANINGS = {
     "estimate": "theory, estimate",
     "unstable": "estimate (replica-unstable)",
     "fit": "fit",
+    "joined": "no theory: points joined",
 }
-ALIKE = 0.2  # the distance in RGB within which two colours are easily confused
+LIGHTEST, DARKEST = 0.45, 0.6  # the shares of white and of black in the first and last shade of a colour
+NUMBER = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?|∞")
 
 
-def look(place: int, shape: str) -> dict[str, Any]:
-    """The arguments of a line or of points, for a place in the palette. Each lap shifts the markers."""
-    colours = _palette()
-    colour = GREY if place < 0 else colours[place % len(colours)]
+def look(colour: int, shape: str, symbol: int = 0, shade: float = 0.0) -> dict[str, Any]:
+    """The arguments of a line or of points. A positive shade mixes in black, and a negative one white."""
+    cycle = mpl.rcParams["axes.prop_cycle"]
+    palette = PALETTE if cycle == STYLE["axes.prop_cycle"] else cycle.by_key().get("color", PALETTE)
+    tint: Any = GREY if colour < 0 else palette[colour % len(palette)]
+    if shade:
+        rgb = np.array(to_rgb(tint))
+        tint = tuple(rgb * (1 - shade) if shade > 0 else rgb - shade * (1 - rgb))
     if shape in LINES:
-        return {"color": colour, "marker": "", **LINES[shape]}
-    marker = MARKERS[(max(place, 0) % len(colours) + max(place, 0) // len(colours)) % len(MARKERS)]
-    return {"color": colour, "linestyle": "", "marker": marker, "zorder": 3, **POINTS[shape]}
+        return {"color": tint, "marker": "", **LINES[shape]}
+    marker = MARKERS[symbol % len(MARKERS)]
+    return {"color": tint, "linestyle": "", "marker": marker, "zorder": 3, **POINTS[shape]}
 
 
-def places_like(colour: Any) -> set[int]:
-    """The places in the palette that could be mistaken for a colour."""
-    gaps = np.linalg.norm([np.subtract(to_rgb(each), to_rgb(colour)) for each in _palette()], axis=1)
-    return set(np.flatnonzero(gaps < ALIKE).tolist())
+def with_symbols(table: pd.DataFrame, first: int = 0) -> pd.DataFrame:
+    """Give each level a ``symbol``, counting from ``first``, and in panels of one colour also a ``shade``.
 
-
-def _palette() -> list[Any]:
-    return list(mpl.rcParams["axes.prop_cycle"].by_key().get("color", COLOURS))
+    Levels that differ only in numbers are put in their order.
+    """
+    is_coloured = table["colour"] >= 0
+    levels = [level for level in table["level"].unique() if level]
+    if len({NUMBER.sub("", level).replace("→", "=") for level in levels}) == 1:
+        levels.sort(key=lambda level: [float(each.replace("∞", "inf")) for each in NUMBER.findall(level)])
+    shades = np.linspace(-LIGHTEST, DARKEST, len(levels)) * min((len(levels) - 1) / 3, 1)
+    hues = table["colour"].where(is_coloured).groupby(table["panel"]).transform("nunique")
+    shade = table["level"].map(dict(zip(levels, shades, strict=True))).astype(float).fillna(0)
+    if levels and (is_coloured & (table["level"] == "") & (hues > 1)).any():
+        levels.insert(0, "")  # a protocol without the axis must not look like one of its values
+    symbol = table["level"].map({level: place for place, level in enumerate(levels)}).fillna(0).astype(int)
+    return table.assign(symbol=first + symbol, shade=shade.where(hues <= 1, 0))

@@ -1,35 +1,47 @@
-"""Several runs in one figure."""
+"""Several runs in one figure. A protocol keeps its colour, and a run takes the marker or the panel."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from compare.figures.panel import GREY, Panel
-from compare.figures.style import literal
+import pandas as pd
+
+from compare.figures.panel import Panel, titled
+from compare.figures.series import FIRST_SHARED
 
 
 def overlaid(runs: Mapping[str, Iterable[Panel]]) -> Iterator[Panel]:
-    """Join the panels that have the same title and axes. A series gets its run's label and a new colour."""
-    alike: dict[tuple[str, str, str], list[tuple[str, Panel]]] = {}
+    """Join the panels that have the same title and axes, with a marker for each run, by its label.
+
+    Panels whose markers have a meaning already are put side by side instead, under the labels.
+    """
+    alike: dict[tuple[str, str, str], dict[str, Panel]] = {}
     for label, panels in runs.items():
         for panel in panels:
             if panel.parts:
-                alike.setdefault((panel.title, panel.x_label, panel.y_label), []).append((label, panel))
-    colours: dict[tuple[str, int], int] = {}
+                alike.setdefault((panel.title, panel.x_label, panel.y_label), {})[label] = panel
     for members in alike.values():
-        first = members[0][1]
-        shared = all(panel.detail == first.detail for _, panel in members)
-        joint = replace(first, parts=[], legend="below", detail=first.detail if shared else "")
-        for place, (label, panel) in enumerate(members):
-            detail = "" if shared or panel.detail_is_model else panel.detail
-            for part in panel.parts:
-                series, colour = part.iloc[0][["series", "colour"]]
-                if colour <= GREY:
-                    if not any(part.equals(other) for _, each in members[:place] for other in each.parts):
-                        joint.parts.append(part.assign(colour=colour - 10 * place))  # to keep lines apart
-                else:
-                    name = ": ".join(
-                        filter(None, [literal(label), ", ".join(filter(None, [series, detail]))])
+        if any(part["level"].iloc[0] for panel in members.values() for part in panel.parts):
+            for label, panel in members.items():
+                parts = [part.assign(run=label) for part in panel.parts]
+                yield replace(panel, title=titled(label, panel.title), model="", parts=parts)
+        else:
+            yield replace(next(iter(members.values())), model="", parts=[*_joined(members)])
+
+
+def _joined(members: Mapping[str, Panel]) -> Iterator[pd.DataFrame]:
+    """A line of reference is drawn once if all runs have it, and else under the label of its run."""
+    colours: dict[str, int] = {}
+    for place, (label, panel) in enumerate(members.items()):
+        for part in panel.parts:
+            name, colour = part.iloc[0][["series", "colour"]]
+            if colour >= 0:
+                if name not in colours:  # the users' protocols of two runs may have drawn the same colour
+                    free = (
+                        each for each in (colour, *range(FIRST_SHARED, 99)) if each not in colours.values()
                     )
-                    colour = colours.setdefault((label, colour), len(colours))
-                    joint.parts.append(part.assign(series=name, colour=colour, run=label))
-        yield joint
+                    colours[name] = next(free)
+                yield part.assign(colour=colours[name], level=label, run=label)
+            elif not all(any(map(part.equals, other.parts)) for other in members.values()):
+                yield part.assign(series=name and f"{name}, {label}", colour=colour - 10 * place)
+            elif place == 0:
+                yield part

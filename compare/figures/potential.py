@@ -1,6 +1,6 @@
 """Figures of the Franz-Parisi theory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 import theory
 from compare.analysis import Analysis, size_name
-from compare.figures.panel import GREY, Panel
+from compare.figures.panel import GREY, Panel, Series, titled
+from compare.figures.series import colour_of
 from compare.figures.style import literal
 from compare.predictions import SOLVED
 
@@ -21,39 +22,42 @@ REFERENCES = {"gibbs": "Gibbs", "max-margin": "max-margin"}
 
 def potential(analysis: Analysis) -> Iterator[Panel]:
     """For each reference, the entropy s(p) and the rate s − ½ ln(1 − p²), with the measured points."""
-    best = (
-        analysis.rates.query("protocol == 'rare-event'")
-        .dropna(subset="estimate")
-        .drop_duplicates(["alpha", "p"], keep="last")
-    )
-    learner = analysis.run.model.learner
-    title = literal(f"reference: {REFERENCES.get(learner, learner)}")
-    entropy = Panel(title, OVERLAP_LABEL, "potential s(p)")
-    rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
-    for colour, (_, load) in enumerate(best.groupby("alpha")):
-        alpha = load["alpha"].iloc[0]
-        for _, rows in load.groupby("n"):
-            name = f"α = {alpha:g}, {size_name(rows['n'].iloc[0])}"
-            mark = "points" if np.isinf(rows["n"].iloc[0]) else "open"
-            rate.points(name, colour, rows["p"], rows, mark=mark)
-            slice_entropy = np.log1p(-(rows["p"] ** 2)) / 2
-            shifted = rows.assign(**{key: rows[key] + slice_entropy for key in ("estimate", "low", "high")})
-            entropy.points(name, colour, rows["p"], shifted, mark=mark)
-        if load["theory"].notna().any():
-            question = "potential", alpha, learner
-            curve = pd.DataFrame(
-                analysis.predictor.memory.recall(question, partial(_solutions, alpha, learner))
-            )
-            entropy.curve(name, colour, curve["p"], curve["entropy"], curve["kind"])
-            near = curve[curve["p"] >= best["p"].min() - 0.05]
-            rate.curve(name, colour, near["p"], near["rate"], near["kind"])
-    yield from (entropy, rate)
+    model, learner = analysis.run.model, analysis.run.model.learner
+    measured = analysis.rates.query("phi == 1").dropna(subset="estimate")
+    for protocol, rows in measured.groupby("protocol", sort=False):
+        best = rows.drop_duplicates(["alpha", "p"], keep="last")
+        name = str(protocol) if measured["protocol"].nunique() > 1 else ""
+        title = literal(titled(name, f"reference: {REFERENCES.get(learner, learner)}"))
+        entropy = Panel(title, OVERLAP_LABEL, "potential s(p)")
+        rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
+        for _, load in best.groupby("alpha"):
+            alpha = load["alpha"].iloc[0]
+            series = Series("", colour_of(model, str(protocol)), f"α = {alpha:g}")
+            for _, size in load.groupby("n"):
+                placed = series._replace(detail=size_name(size["n"].iloc[0]))
+                mark = "points" if np.isinf(size["n"].iloc[0]) else "open"
+                rate.points(placed, size["p"], size, mark=mark)
+                slice_entropy = np.log1p(-(size["p"] ** 2)) / 2
+                shifted = size.assign(
+                    **{key: size[key] + slice_entropy for key in ("estimate", "low", "high")}
+                )
+                entropy.points(placed, size["p"], shifted, mark=mark)
+            if load["theory"].notna().any():
+                question = "potential", alpha, learner
+                curve = pd.DataFrame(
+                    analysis.predictor.memory.recall(question, partial(_solutions, alpha, learner))
+                )
+                entropy.curve(series, curve["p"], curve["entropy"], curve["kind"])
+                near = curve[curve["p"] >= best["p"].min() - 0.05]
+                rate.curve(series, near["p"], near["rate"], near["kind"])
+        yield from (entropy, rate)
 
 
-def phase_diagram(*analyses: Analysis) -> Iterator[Panel]:
+def phase_diagram(analyses: Mapping[str, Analysis]) -> Iterator[Panel]:
     """Solutions exist above the edge, and replica symmetry is stable above the stability line."""
-    if not any(analysis.rates["theory"].notna().any() for analysis in analyses):
+    if not any(analysis.rates["theory"].notna().any() for analysis in analyses.values()):
         return
+    memory = next(iter(analyses.values())).predictor.memory
     whole = Panel("solutions exist above the edge", "load α", OVERLAP_LABEL)
     close = Panel("near the dense capacity", "2 − α", OVERLAP_LABEL, "log")
     for panel, loads in (
@@ -63,29 +67,15 @@ def phase_diagram(*analyses: Analysis) -> Iterator[Panel]:
         x = loads if panel is whole else 2 - loads
         for index, learner in enumerate(SOLVED):
             question = "edge", loads.tolist(), learner
-            edge, stable = np.array(
-                analyses[0].predictor.memory.recall(question, partial(_edge, loads, learner))
-            )
+            edge, stable = np.array(memory.recall(question, partial(_edge, loads, learner)))
             beyond = np.isfinite(stable)
-            panel.curve(
-                f"edge, {REFERENCES[learner]}",
-                index,
-                x,
-                edge,
-                np.where(beyond, "unstable", "asymptotic"),
-            )
-            panel.curve(
-                f"stability, {REFERENCES[learner]}",
-                index + 2,
-                x[beyond],
-                stable[beyond],
-                "asymptotic",
-            )
+            name, kinds = REFERENCES[learner], np.where(beyond, "unstable", "asymptotic")
+            panel.curve(Series(f"edge, {name}", 9 + index), x, edge, kinds)
+            panel.curve(Series(f"stability, {name}", 11 + index), x[beyond], stable[beyond], "asymptotic")
+        name = f"pruned to φ = {', '.join(map(str, PRUNED_FRACTIONS))} (upwards)"
         for index, phi in enumerate(PRUNED_FRACTIONS):
-            overlap = float(theory.overlap(phi).overlap)
-            panel.curve(
-                f"pruned to φ = {phi:g}", (GREY, 4, 6)[index], [x.min(), x.max()], [overlap] * 2, "guide"
-            )
+            level = float(theory.overlap(phi).overlap)
+            panel.curve(Series(name, GREY - index), [x.min(), x.max()], level, "guide")
         yield panel
 
 

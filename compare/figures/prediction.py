@@ -2,23 +2,23 @@
 
 import warnings
 from collections.abc import Iterator
-from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from compare.analysis import model_description, size_name
-from compare.figures.capacity import capacity_panel
 from compare.figures.curves import against_phi
 from compare.figures.drawing import draw
-from compare.figures.panel import as_table
+from compare.figures.panel import CAPACITY_LABEL, PHI_LABEL, Panel, as_table, titled
+from compare.figures.series import in_panels
 from compare.figures.style import literal
 from compare.predictions import Predictor
-from compare.variants import Variant
+from compare.variants import Variant, by_variant
 from simulate import Study, load_study
-from simulate.store import Identity
+from simulate.store import Identity, point_table
 
 
 def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure:
@@ -35,17 +35,19 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
         Where to draw; by default a new figure.
     """
     study = study if isinstance(study, Study) else load_study(study)
-    predictor = Predictor.of(study)
-    panel, reasons = capacity_panel(model_description(predictor.model)), []
-    for colour, (variant, size) in enumerate(dict(_variants(study, predictor.model)).items()):
-        pruned = predictor.model.protocols[variant.protocol].pruned
+    predictor = Predictor(study.build().identity)
+    panel, reasons = Panel(literal(model_description(predictor.model)), PHI_LABEL, CAPACITY_LABEL), []
+    sizes = dict(_variants(study, predictor.model))
+    found = in_panels(predictor.model, [(variant, pd.DataFrame()) for variant in sizes], split=False)
+    for series, variant, _ in (member for _, members in found for member in members):
+        size, pruned = sizes[variant], predictor.model.protocols[variant.protocol].pruned
         limit = predictor.capacity(variant, 0.5 if pruned else 1.0)
         at = size if limit.theory == 0 and predictor.capacity(variant, 0.5, size).kind else None
-        name, drawn = f"{literal(variant.title)}, {size_name(at or np.inf)}", len(panel.parts)
+        series, drawn = series._replace(name=titled(series.name, size_name(at or np.inf))), len(panel.parts)
         if pruned:
-            against_phi(panel, name, colour, predictor, variant, at)
+            against_phi(panel, series, predictor, variant, at)
         elif limit.kind:
-            panel.curve(name, colour, [0, 1], limit.theory, limit.kind)
+            panel.curve(series, [0, 1], limit.theory, limit.kind)
         if len(panel.parts) == drawn:
             reasons.append(f"{variant.title} has {limit.note}")
     if not panel.parts:
@@ -56,11 +58,8 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
 
 
 def _variants(study: Study, model: Identity) -> Iterator[tuple[Variant, int]]:
-    """Each variant that has a capacity, with the largest size of its grid."""
-    for keys in (study, *study.also):
-        for name in keys.protocols:
-            parameters = model.protocols[name].parameters
-            if "success" in model.protocols[name].observables:
-                for values in product(*(getattr(keys, each.key) for each in parameters.values())):
-                    settings = tuple(zip(parameters, map(float, values), strict=True))
-                    yield Variant(name, settings), max(keys.sizes, default=0)
+    """Each variant that has a capacity, with the largest size of its grids."""
+    points = point_table([grid.at_one_load() for grid in study.grids], model.protocols)
+    for variant, rows in by_variant(model, points):
+        if "success" in model.protocols[variant.protocol].observables:
+            yield variant, int(rows["n"].max())

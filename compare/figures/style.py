@@ -8,20 +8,26 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 from matplotlib.rcsetup import cycler
 
 from simulate.common import replacing
 
 COLUMN_WIDTH, PAGE_WIDTH = 3.4, 7.0  # inches
-# The Okabe-Ito palette (blue, vermilion, green, orange, purple, sky blue, black), then wine, olive, indigo.
+# The Okabe-Ito palette: blue, vermilion, green, orange, purple, sky blue, black.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
-MORE_COLOURS = ("#882255", "#999933", "#332288")
+# The protocols' colours, in the order of their ranks. The last ones are mostly from Tol's muted palette.
+PALETTE = (
+    *("#404040", "#0072B2", "#D55E00", "#56B4E9", "#009E73", "#E69F00", "#999933", "#CC79A7"),
+    *("#882255", "#332288", "#44AA99", "#8C510A", "#AA4499", "#117733", "#CC6677"),
+)
 GREY = "#777777"
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*", "h")
+MATHEMATICS = "math:"
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": "medium",
-    "axes.prop_cycle": cycler(color=COLOURS + MORE_COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "legend.fontsize": "small",
     "legend.frameon": False,
     "legend.columnspacing": 0.9,
@@ -50,6 +56,7 @@ def style() -> Iterator[None]:
 
 
 def is_changed(key: Any) -> bool:
+    """Whether an entry of ``matplotlib.rcParams`` differs from its default."""
     return bool(mpl.rcParams[key] != mpl.rcParamsDefault[key])
 
 
@@ -80,3 +87,15 @@ def save_figure(figure: Figure, *paths: Path) -> None:
 def literal(text: str) -> str:
     """Text that matplotlib shows as it is, and does not read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def user_label(text: str) -> str:
+    """A label as matplotlib must be given it. It is plain text, unless it starts with ``math:``."""
+    if not text.startswith(MATHEMATICS):
+        return literal(text)
+    formula = text.removeprefix(MATHEMATICS).strip()
+    try:
+        MathTextParser("path").parse(formula)
+    except ValueError as error:
+        raise ValueError(f"matplotlib cannot read the mathematics in the label {text!r}") from error
+    return formula

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest, nearest, size_name
-from compare.figures.curves import FEWEST, at_load, is_costly
-from compare.figures.loads import representative
-from compare.figures.panel import PHI_LABEL, Panel
-from compare.figures.style import literal
+from compare.figures.curves import FEWEST, at_load, is_costly, representative
+from compare.figures.loads import LABELS
+from compare.figures.panel import PHI_LABEL, Panel, Series, titled
+from compare.figures.series import in_panels, one_by_one, phi_name, without_controls
 from compare.intervals import mean_interval
 from compare.selection import is_selected
 from compare.variants import Variant
@@ -21,13 +21,14 @@ SHOWN_LOAD = 0.5
 
 
 def weights(analysis: Analysis) -> Iterator[Panel]:
-    for variant, bins in analysis.variants(_well_sampled(histograms(analysis.run))):
+    """A histogram for each protocol that stored some, and the overlap with the dense weights against φ."""
+    for series, variant, bins in one_by_one(analysis, _well_sampled(histograms(analysis.run))):
         if not variant.required_margin:
-            panel = Panel(literal(variant.title), "weight, in units of the r.m.s.", "density")
             bins = largest(nearest(nearest(bins, "phi", analysis.phi), "alpha", SHOWN_LOAD))
             size, load, phi = bins.iloc[0][["n", "alpha", "phi"]]
-            panel.detail = f"{size_name(size)}, α = {load:.3g}" + f", φ = {phi:g}" * analysis.prunes(variant)
-            distribution(panel, analysis, "simulation", 0, bins)
+            title = titled(series.name, phi_name(analysis, variant, phi))
+            panel = Panel(title, "weight, in units of the r.m.s.", "density")
+            distribution(panel, analysis, series._replace(detail=f"{size_name(size)}, α = {load:.3g}"), bins)
             yield panel
     yield _overlaps(analysis)
 
@@ -38,7 +39,7 @@ def histograms(run: Run) -> pd.DataFrame:
     return run.histograms.merge(cells[CELL].assign(doubtful=is_selected(cells["count"], cells["size"])))
 
 
-def distribution(panel: Panel, analysis: Analysis, name: str, colour: int, bins: pd.DataFrame) -> None:
+def distribution(panel: Panel, analysis: Analysis, series: Series, bins: pd.DataFrame) -> None:
     """The `histograms` of one cell, with errors from their scatter between trials, on their theory."""
     first, variant = bins.iloc[0], Variant.of(analysis.run.model, bins.iloc[0])
     size, count, kept, width = first[["n", "patterns", "kept", "width"]]
@@ -48,10 +49,10 @@ def distribution(panel: Panel, analysis: Analysis, name: str, colour: int, bins:
     density = counts.reindex(columns=centres).fillna(0) / (size * width)
     table = pd.DataFrame({"estimate": density.mean(), "trials": len(density), "doubtful": first["doubtful"]})
     table["low"], table["high"] = mean_interval(density.mean(), density.sem(), len(density))
-    panel.points(name, colour, centres, table)
+    panel.points(series, centres, table)
     predicted = analysis.predictor.density(variant, count / size, kept / size, edges.tolist())
     if predicted is not None:
-        panel.curve(name, colour, centres, predicted, "asymptotic")
+        panel.curve(series, centres, predicted, "asymptotic")
 
 
 def _well_sampled(bins: pd.DataFrame) -> pd.DataFrame:
@@ -67,24 +68,20 @@ def _well_sampled(bins: pd.DataFrame) -> pd.DataFrame:
 
 def _overlaps(analysis: Analysis) -> Panel:
     """Each protocol at the load where it has the most values of φ. A lone point is left out beside curves."""
-    panel = Panel("", PHI_LABEL, "overlap with dense w")
-    measured = representative(analysis.means("overlap").query("protocol != 'random-direction'"))
-    series = [
-        (variant, _most_fractions(rows))
-        for variant, rows in analysis.variants(measured)
-        if not variant.required_margin
-    ]
-    curves = [(variant, rows) for variant, rows in series if len(rows) > 1]
-    for colour, (variant, rows) in enumerate(curves or series, 1):
+    panel = Panel("", PHI_LABEL, LABELS["overlap"])
+    measured = without_controls(analysis, representative(analysis.means("overlap")))
+    found = [(variant, _most_fractions(rows)) for variant, rows in measured if not variant.required_margin]
+    found = [(variant, rows) for variant, rows in found if len(rows) > 1] or found
+    members = [each for _, members in in_panels(analysis.run.model, found, split=False) for each in members]
+    for series, variant, rows in members:
         size, load = int(rows["n"].iloc[0]), rows["patterns"].iloc[0] / rows["n"].iloc[0]
-        name = f"{literal(variant.title)}, {size_name(size)}, α = {load:.3g}"
-        panel.points(name, colour, rows["kept"] / size, rows)
+        panel.points(series._replace(detail=f"{size_name(size)}, α = {load:.3g}"), rows["kept"] / size, rows)
         if analysis.prunes(variant):
             predict = partial(at_load, analysis, variant, "overlap", size, load)
             fractions = (
                 np.linspace(0.15, 1, FEWEST if is_costly(predict(rows["kept"].iloc[0] / size)) else 22) ** 2
             )
-            panel.prediction(name, colour, fractions, predict)
+            panel.prediction(series, fractions, predict)
     return panel
 
 

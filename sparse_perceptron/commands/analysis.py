@@ -101,9 +101,17 @@ def plot(
     others: Annotated[list[Path] | None, typer.Argument(metavar="[DIR]...", help="Runs to overlay.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", show_default="DIR/plots")] = None,
     phi: Annotated[float, typer.Option(help="Panels that show one φ take the nearest to this.")] = 0.5,
-    label: Annotated[list[str] | None, typer.Option(help="A run's name in legends. One for each.")] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(help="A run's name in legends, one for each. After math: it may hold $…$."),
+    ] = None,
     figure: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Draw this one. Repeatable.", show_default="all")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Draw this one, or all. Repeatable.",
+            show_default="those the run was made for",
+        ),
     ] = None,
     columns: Annotated[int | None, typer.Option(min=1, max=2, help="The width in journal columns.")] = None,
 ) -> None:

@@ -24,7 +24,7 @@ def test_plot_redraws_a_figure_from_its_data(command, folder, tmp_path):
 
 
 def test_the_headline_holds_the_measured_capacities_on_their_theory_curve(folder):
-    rows = compare.figure_data(folder, "headline").query("series == 'magnitude, retrained, N → ∞'")
+    rows = compare.figure_data(folder, "headline").query("series == 'magnitude, retrained'")
     (point,), curve = rows.query("mark == 'points'").itertuples(), rows.query("mark == 'curve'")
     (limit,) = compare.capacities(folder).query("protocol == 'magnitude-retrain' and n == inf").itertuples()
     assert (point.x, point.y, point.low, point.high) == (0.5, limit.capacity, limit.low, limit.high)
@@ -50,9 +50,12 @@ def test_several_runs_are_overlaid_with_every_point_of_each(folder, other, name)
     both = compare.figure_data([folder, other], name).query("mark != 'curve'")
     for run in (folder, other):
         alone = compare.figure_data(run, name).query("mark != 'curve'")
-        assert sorted(both.loc[both["series"].str.startswith(f"{run.name}: "), "y"]) == sorted(alone["y"])
+        assert sorted(both.loc[both["run"] == run.name, "y"]) == sorted(alone["y"])
     assert both.groupby(["panel", "colour"])["series"].nunique().max() == 1
-    assert both.groupby("panel")["series"].agg(lambda names: names.str[0].nunique()).max() == 2
+    for _, panel in both.groupby("panel"):  # a run has the marker or the panel
+        assert (panel["level"] == panel["run"]).all() or panel["title"].iloc[0].startswith(
+            *panel["run"].unique()
+        )
 
 
 def test_a_run_with_nothing_for_a_figure_is_named(folder, other):
@@ -77,6 +80,24 @@ def test_a_failed_write_leaves_the_old_figure_whole(folder, tmp_path, monkeypatc
     with pytest.raises(OSError, match=r"headline\.png"):
         compare.save_figures(folder, tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_plot_writes_the_figures_that_a_run_was_made_for_and_the_rest_on_request(command, folder, tmp_path):
+    def drawn(*options):
+        return {
+            Path(line).stem for line in command("plot", folder, "--out", tmp_path, *options).out.splitlines()
+        }
+
+    assert drawn() == {"headline", "extrapolation"}
+    assert drawn("--figure", "all") > {"headline", "success", "error-margin", "weights", "decline"}
+
+
+def test_the_headline_is_under_the_best_masks_capacity(folder):
+    ceiling = (
+        compare.figure_data(folder, "headline").query("series.str.startswith('best mask')").set_index("x")
+    )
+    assert [*ceiling.loc[[0.2, 0.5, 1], "y"]] == pytest.approx([1.1408, 1.7965, 2], abs=1e-4)
+    assert set(ceiling["kind"]) == {"estimate"}
 
 
 def test_plot_says_when_there_is_nothing_to_draw(command, tmp_path):
@@ -104,5 +125,5 @@ def test_plot_overlays_runs_under_the_users_labels(command, folder, other, tmp_p
     options = "--label", "old", "--label", "new", "--figure", "decline", "--columns", 2, "--out", tmp_path
     assert command("plot", folder, other, *options).code == 0
     assert {path.name for path in tmp_path.iterdir()} == {"decline.png", "decline.pdf", "decline.csv"}
-    assert set(pd.read_csv(tmp_path / "decline.csv")["series"]) == {"old: φ = 0.5", "new: φ = 0.5"}
+    assert {title.split(",")[0] for title in pd.read_csv(tmp_path / "decline.csv")["title"]} == {"old", "new"}
     assert imread(tmp_path / "decline.png").shape[1] == 7 * 220

@@ -84,7 +84,7 @@ def test_a_third_of_the_active_synapses_can_go(tmp_path):
     assert abs(phi - theory) < 3 * error < 0.5 - theory
     loose, robust = map(float, re.findall(r"the share is (\S+)", result.verdict))
     assert 0.6 < loose < 0.75 < 0.85 < robust
-    silent = figures_of(result)["synapses"].query("mark == 'open'")
+    silent = figures_of(result)["synapses"].query("mark == 'zeros'")
     assert [*silent["y"]] == pytest.approx([loose, robust], abs=1e-3)
 
 

@@ -2,6 +2,7 @@
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
@@ -18,19 +19,47 @@ def names(ax):
     return [text.get_text() for text in ax.get_legend().get_texts()]
 
 
-def test_two_calls_on_one_ax_keep_distinct_colours_and_one_legend_clear_of_the_data(adaptive):
+def colours(figure):
+    return {to_hex(bars[0].get_color()) for ax in figure.axes for bars in ax.containers}
+
+
+def test_two_calls_on_one_ax_keep_distinct_markers_and_one_legend_clear_of_the_data(adaptive):
     ax = Figure().subplots()
-    (own,) = ax.plot([1, 2], [0, 1], label="mine")
+    ax.plot([1, 2], [0, 1], label="mine")
     ax.set_ylabel("my axis")
     for label in ("_first", "$2 or $3"):
         compare.plot(adaptive, "success", ax, labels=label)
-    sizes = [f"{label}: N = {size}" for label in ("_first", r"\$2 or \$3") for size in (16, 24, 40)]
+    sizes = [f"N = {size}, {label}" for label in ("_first", r"\$2 or \$3") for size in (16, 24, 40)]
     assert names(ax)[:7] == ["mine", *sizes]
-    assert len({to_hex(line.get_color()) for line in (own, *(bars[0] for bars in ax.containers))}) == 7
+    assert len({bars[0].get_marker() for bars in ax.containers}) == 6
     assert names(ax).count("theory, estimate") == 1
     assert ax.get_ylabel() == "my axis"
     box = ax.get_legend().get_window_extent()
     assert 0 <= box.y0 < box.y1 < ax.bbox.y0
+
+
+def test_a_protocol_has_one_colour_and_a_run_one_marker(adaptive, run_of):
+    own = {"mine": ["train", {"prune": "random"}, "train"]}
+    keys = {"sizes": 20, "trials": 20, "alphas": {"start": 0.2, "stop": 2.4, "step": 0.2}, "protocol": own}
+    other = run_of(protocols=["dense", "mine", "magnitude-retrain"], **keys)
+    tables = [compare.figure_data(run, name) for run in (adaptive, other) for name in ("headline", "success")]
+    tables.append(both := compare.figure_data({"a": adaptive, "b": other}, "headline"))
+    pairs = pd.concat(tables).query("colour >= 0")[["series", "colour"]].drop_duplicates()
+    assert len(pairs) == pairs["series"].nunique() == pairs["colour"].nunique() == 4
+
+    figure = compare.draw(both)
+    (ax,) = figure.axes
+    assert (len(colours(figure)), {bars[0].get_marker() for bars in ax.containers}) == (4, {"o", "s"})
+    legend = [name.replace("\n", " ") for name in names(ax) if not name.startswith("theory")]
+    assert sorted(legend) == [
+        *("a", "b", "best mask (estimate)", "dense, N = 20", "magnitude, retrained (a: N → ∞; b: N = 20)"),
+        *("magnitude, unchanged, N = 40", "mine, N = 20"),
+    ]
+
+
+def test_a_label_is_mathematics_only_on_request(adaptive):
+    for label, shown in (r"math:$\rho = 0.9$", r"$\rho = 0.9$"), (r"$\rho$", r"\$\rho\$"):
+        assert shown in names(compare.plot(adaptive, "headline", labels=label).axes[0])
 
 
 @pytest.mark.parametrize(("columns", "width"), [(1, 3.4), (2, 7.0), (None, 7.0)])
@@ -48,7 +77,7 @@ def test_the_users_rcparams_hold_and_are_left_as_they_were(success):
         assert dict(mpl.rcParams) == before
     ax = figure.axes[0]
     assert ([*figure.get_size_inches()], ax.xaxis.label.get_fontsize()) == ([9, 4], 13)
-    assert {bars[0].get_color() for bars in ax.containers} == {*"rgb"}
+    assert {"#008000", "#0000ff"} <= colours(figure)
 
 
 def test_a_figure_saved_from_python_has_truetype_fonts(success, tmp_path):
@@ -75,6 +104,7 @@ def test_the_fit_and_the_prediction_are_separate_lines(adaptive):
     ("options", "message"),
     [
         ({"labels": ["a", "b"]}, "one label for each run"),
+        ({"labels": r"math:$\nosuch$"}, "cannot read the mathematics"),
         ({"panels": "z"}, "letters among a, b"),
         ({"columns": 3}, "1 or 2"),
         ({"name": "potential"}, "nothing to draw"),

@@ -1,12 +1,13 @@
 """A figure holds the numbers of the tables, with their doubts, on the right theory."""
 
+import re
+
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import norm
 
 import compare
-from compare.figures.curves import by_trials
+from compare.figures.sweeps import scale_of
 
 LOADS = {"start": 0.2, "stop": 2.4, "step": 0.2}
 
@@ -26,43 +27,78 @@ def test_required_margins_are_drawn_under_gardners_capacity(margins):
     def gardner(margin):
         return 1 / ((1 + margin**2) * norm.cdf(margin) + margin * norm.pdf(margin))
 
-    table = compare.figure_data(margins, "parameters")
+    table = compare.figure_data(margins, "parameters").query("panel == 0")
     bound, mine = (table[table["series"].str.startswith(name)] for name in ("Gardner", "mine"))
     curve = mine.query("mark == 'curve'")
     assert (bound["x"].min(), bound["x"].max(), curve["x"].max()) == (0, 0.4, 0.4)
     assert [*bound["y"]] == pytest.approx([*gardner(bound["x"])])
     assert [*curve["y"]] == pytest.approx([*gardner(curve["x"]) / 2])
     table = compare.figure_data(margins, "headline")
-    levels = table[table["series"].str.startswith("Gardner")].groupby("panel")["y"].max()
+    levels = table[table["series"].str.startswith("best mask")].groupby("panel")["y"].max()
     assert [*levels] == pytest.approx([2, gardner(0.4)])
 
 
 def test_the_users_observable_has_a_panel_for_each_margin(margins):
     table = compare.figure_data(margins, "observables").query("y_label == 'positive'")
-    assert [*table["title"].unique()] == ["κ = 0, N = 20", "κ = 0.4, N = 20"]
-    assert set(table["series"]) == {"mine, φ = 0.5", "ternary, φ = 0.5"}
+    assert [*table["title"].unique()] == ["κ = 0, φ = 0.5, N = 20", "κ = 0.4, φ = 0.5, N = 20"]
+    assert set(table["series"]) == {"mine", "ternary"}
+    assert set(table["kind"].dropna()) == {"joined"}
     assert table["y"].mean() == pytest.approx(0.25, abs=0.05)
 
 
 def test_a_capacity_that_the_table_withholds_is_marked_and_has_no_value(run_of):
-    run = run_of(sizes=20, trials=10, alphas=[0.1, 0.2], protocols="magnitude-retrain")
-    (point,) = compare.figure_data(run, "headline").query("mark != 'curve'").itertuples()
-    assert (point.mark, point.note) == ("withheld", compare.capacities(run)["note"].iloc[0])
+    keys = {"sizes": 20, "trials": 20, "alphas": [0.05, 0.1, 0.2, 0.3, 0.4, 0.5]}
+    run = run_of(**keys, protocols=["magnitude-retrain", "random"])
+    (point,) = compare.figure_data(run, "headline").query("mark == 'withheld'").itertuples()
+    assert point.note == compare.capacities(run)["note"].iloc[0]
     assert np.isnan(point.y)
+    assert compare.figure_data(run_of(**keys, protocols="magnitude-retrain"), "headline").empty
 
 
 def test_an_adaptive_run_has_a_whole_success_curve_for_each_size(adaptive):
     table = compare.figure_data(adaptive, "success").query("title.str.contains('retrained')")
     curves = table.query("mark == 'curve'")
     assert set(curves["kind"]) == {"estimate"}
-    ends = curves.groupby("series")["y"].agg(["first", "last"])
+    ends = curves.groupby("level")["y"].agg(["first", "last"])
     assert len(ends) == 3
     assert ends["first"].min() > 0.9 > 0.1 > ends["last"].max()
 
 
-def test_only_the_points_that_sought_the_transition_are_faint():
-    assert [*by_trials(pd.DataFrame({"stored": [12, 60, 5000]}))] == ["faint", "points", "points"]
-    assert set(by_trials(pd.DataFrame({"stored": [12, 12, 24]}))) == {"points"}
+def test_points_that_only_sought_the_transition_are_left_out(run_of):
+    run = run_of(sizes=20, precision=0.015, protocols="magnitude-retrain")
+    drawn = compare.figure_data(run, "success").query("mark != 'curve'")
+    assert (
+        compare.estimates(run).query("observable == 'success'")["trials"].min() < 30 <= drawn["trials"].min()
+    )
+
+
+def test_each_observable_is_drawn_against_an_axis_with_its_prediction(run_of):
+    run = run_of(sizes=20, trials=20, alphas=LOADS, protocols="iterative", rounds=[1, 2])
+    table = compare.figure_data(run, "parameters")
+    assert [*table["y_label"].unique()] == ["capacity α", "margin κ", "overlap with dense w"]
+    assert set(table["x_label"]) == {"rounds"}
+    load = float(re.search(r"α = ([\d.]+), N = 20", table["title"].iloc[-1])[1])
+    margins = compare.estimates(run).query(f"observable == 'margin' and alpha == {load}")
+    for panel, column, rows in (
+        (0, "capacity", compare.capacities(run).query("n == 20")),
+        (1, "estimate", margins),
+    ):
+        drawn = table[table["panel"] == panel]
+        assert [*drawn.query("mark != 'curve'")["y"]] == [*rows[column]]
+        assert [*drawn.query("mark == 'curve'")["y"]] == pytest.approx([*rows["theory"]], abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        ([1, 2, 4, 8], "log"),
+        ([0, 0.01, 0.1, 1], "symlog"),
+        ([0.1, 0.4, 0.7, 1], "linear"),
+        ([2, 3, 4], "linear"),
+    ],
+)
+def test_an_axis_is_logarithmic_where_its_values_are_spread_so(values, scale):
+    assert scale_of(values) == scale
 
 
 def test_the_weights_figure_reads_its_histograms_from_the_store(margins):
@@ -84,6 +120,6 @@ def test_each_learner_has_its_own_curve_through_its_points(run_of):
     keys = {"sizes": 20, "trials": 12, "alphas": LOADS, "protocols": "magnitude"}
     runs = [run_of(learner=learner, **keys) for learner in ("max-margin", "lp")]
     table = compare.figure_data(runs, "learners")
-    curves = table.query("mark == 'curve'").groupby("series")["y"].first()
-    assert set(curves.index) == set(table["series"]) == {"max-margin: N = 20", "lp: N = 20"}
-    assert curves["lp: N = 20"] > 0.01 > curves["max-margin: N = 20"]
+    curves = table.query("mark == 'curve'").groupby("level")["y"].first()
+    assert set(curves.index) == set(table["level"]) == {"max-margin", "lp"}
+    assert curves["lp"] > 0.01 > curves["max-margin"]

@@ -2,11 +2,38 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from compare.analysis import default_labels
-from compare.figures import catalogue, potential
+import numpy as np
+import pandas as pd
+
+from compare.analysis import Analysis, size_name
+from compare.figures import capacity, catalogue, learners, potential
 from compare.figures.overlay import overlaid
-from compare.figures.panel import Panel
+from compare.figures.panel import Panel, Series, titled
+from compare.figures.series import colour_of
 from sparse_perceptron.presets import Analyses, Illustration
+
+STORY = {
+    "magnitude-retrain": ("largest, retrained", 0.27, "below"),
+    "random-retrain": ("random, retrained", 0.55, "above"),
+    "magnitude": ("largest, unchanged", 0.62, "below"),
+}
+"""The protocols of the headline figure, each with its label and where on its curve that goes."""
+
+
+def headline(analyses: Analyses) -> Iterator[Panel]:
+    """The ceiling, what retraining keeps, what unchanged weights keep, and the random baseline."""
+    model = analyses["main"].run.model
+    for panel in capacity.headline(analyses["main"], STORY):
+        drawn = pd.concat(panel.parts)
+        for protocol, (text, phi, side) in STORY.items():
+            if protocol in model.protocols and len(
+                rows := drawn[drawn["colour"] == colour_of(model, protocol)]
+            ):
+                size = rows["detail"].max()
+                text = text if size == size_name(np.inf) else titled(text, size)
+                panel.label(Series(*rows.iloc[0][["series", "colour"]]), text, phi, side)
+        panel.label(capacity.CEILING, "ceiling: the best mask", 0.27, "above")
+        yield panel
 
 
 def of_main(name: str) -> Callable[[Analyses], Iterable[Panel]]:
@@ -14,12 +41,14 @@ def of_main(name: str) -> Callable[[Analyses], Iterable[Panel]]:
     return lambda analyses: catalogue.FIGURES[name](analyses["main"])
 
 
-def overlay(name: str, analyses: Analyses) -> Iterator[Panel]:
-    """A figure of the catalogue, for all the runs that have something to show in it."""
-    found = [(each, [*catalogue.FIGURES[name](each)]) for each in analyses.values()]
-    found = [(each, panels) for each, panels in found if panels]
-    labels = default_labels([each for each, _ in found])
-    return overlaid({label: panels for label, (_, panels) in zip(labels, found, strict=True)})
+def compared(analyses: Analyses) -> dict[str, Analysis]:
+    """The runs that compare the pruned vector with a random direction, by their learner and patterns."""
+    return catalogue.by_default_label([each for each in analyses.values() if len(each.paired)])
+
+
+def paired(analyses: Analyses) -> Iterator[Panel]:
+    """The paired test of each learner and ensemble."""
+    return overlaid({label: learners.paired(each) for label, each in compared(analyses).items()})
 
 
 def potentials(analyses: Analyses) -> Iterator[Panel]:
@@ -30,9 +59,11 @@ def potentials(analyses: Analyses) -> Iterator[Panel]:
 
 FIGURES = {
     "headline": Illustration(
-        of_main("headline"),
-        "The load at which half of the trials store every pattern. Filled symbols are limits as N → ∞.",
+        headline,
+        "The load at which half of the trials store every pattern. Filled symbols are limits as N → ∞. No "
+        "mask is expected to reach the shaded area.",
     ),
+    "protocols": Illustration(of_main("headline"), "The same for every protocol."),
     "success": Illustration(
         of_main("success"),
         "The probability of storing every pattern. A dotted curve takes its width from the fluctuations of "
@@ -59,16 +90,14 @@ FIGURES = {
         "The 50% load with unchanged weights and no error allowed. Theory has it fall to 0.",
     ),
     "learners": Illustration(
-        lambda analyses: overlay("learners", analyses), "Learners and pattern ensembles compared."
+        lambda analyses: learners.learners(compared(analyses)), "Learners and pattern ensembles compared."
     ),
-    "paired": Illustration(
-        lambda analyses: overlay("paired", analyses), "If only the overlap matters, this difference is zero."
-    ),
+    "paired": Illustration(paired, "If only the overlap matters, this difference is zero."),
     "potential": Illustration(
         potentials, "The Franz-Parisi potential and its rate, against sequential Monte Carlo."
     ),
     "phase-diagram": Illustration(
-        lambda analyses: potential.phase_diagram(*analyses.values()),
+        potential.phase_diagram,
         "Where solutions exist at overlap p with the reference, and where replica symmetry is stable. "
         "Horizontal lines are the overlaps that magnitude pruning gives.",
     ),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from compare.analysis import Analysis, nearest, size_name
-from compare.figures.panel import GREY, LOAD_LABEL, PHI_LABEL, Panel
-from compare.figures.style import literal
+from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, Series
+from compare.figures.series import one_by_one
 from compare.samples import FEWEST_QUOTED, sound
 from sparse_perceptron.presets import Analyses, Illustration
 from sparse_perceptron.presets.teacher.generalisation import best_fractions, errors_of
@@ -16,35 +16,40 @@ SHOWN_LOADS = (1.0, 3.0)
 
 
 def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
+    """A panel for each teacher, at two loads."""
     loads = errors_of(analyses["main"])
     for load in sorted({nearest(loads, "alpha", each)["alpha"].max() for each in SHOWN_LOADS}):
         for density, analysis in _by_density(analyses):
             errors = nearest(errors_of(analysis), "alpha", load)
             errors = errors[errors["trials"] >= FEWEST_QUOTED]
-            detail = f"α = {errors['alpha'].max():g}"
-            panel = Panel(f"teacher density {density:g}", PHI_LABEL, ERROR_LABEL, "log", detail=detail)
-            for colour, (variant, rows) in enumerate(analysis.variants(errors)):
-                name = f"{literal(variant.title)}, {size_name(rows['n'].max())}"
-                _on_theory(panel, name, colour, rows["phi"], rows)
+            title = f"teacher density {density:g}, α = {errors['alpha'].max():g}"
+            panel = Panel(title, PHI_LABEL, ERROR_LABEL, "log")
+            for series, variant, rows in one_by_one(analysis, errors):
+                _on_theory(panel, series, rows["phi"], rows)
                 if not analysis.prunes(variant):
-                    panel.curve("", GREY, [errors["phi"].min(), 1], rows["estimate"].iloc[0], "guide")
+                    panel.curve(
+                        Series("level of the dense weights"),
+                        [errors["phi"].min(), 1],
+                        rows["estimate"].iloc[0],
+                        "guide",
+                    )
             yield panel
 
 
 def error_against_load(analyses: Analyses) -> Iterator[Panel]:
+    """For each teacher the error at the best φ, and below it that φ."""
     below = []
     for density, analysis in _by_density(analyses):
         title, best = f"teacher density {density:g}", best_fractions(analysis)
         panel = Panel(title, LOAD_LABEL, "error at the best φ")
-        below.append(Panel(title, LOAD_LABEL, "best φ of those tried"))
-        for colour, (variant, rows) in enumerate(analysis.variants(sound(errors_of(analysis)))):
-            name = f"{literal(variant.title)}, {size_name(rows['n'].max())}"
+        below.append(Panel(title, LOAD_LABEL, "best φ of those tried", joins=False))
+        for series, variant, rows in one_by_one(analysis, sound(errors_of(analysis))):
             if analysis.prunes(variant):
                 ours = best[best["protocol"] == variant.name]
                 rows, helped = rows.merge(ours[["alpha", "phi"]]).sort_values("alpha"), ours[ours["helps"]]
                 fractions = helped.rename(columns={"phi_low": "low", "phi_high": "high"})
-                below[-1].points(name, colour, helped["alpha"], fractions, "phi")
-            _on_theory(panel, name, colour, rows["alpha"], rows)
+                below[-1].points(series, helped["alpha"], fractions, "phi")
+            _on_theory(panel, series, rows["alpha"], rows)
         yield panel
     yield from below
 
@@ -69,8 +74,8 @@ def _by_density(analyses: Analyses) -> list[tuple[float, Analysis]]:
     return sorted({float(each.run.model.task["teacher_density"]): each for each in analyses.values()}.items())
 
 
-def _on_theory(panel: Panel, name: str, colour: int, x: "pd.Series[float]", rows: pd.DataFrame) -> None:
+def _on_theory(panel: Panel, series: Series, x: "pd.Series[float]", rows: pd.DataFrame) -> None:
     """The theory is joined up from its values at the points."""
-    panel.points(name, colour, x, rows)
+    panel.points(series._replace(detail=size_name(rows["n"].max())), x, rows)
     known = rows["theory"].notna()
-    panel.curve(name, colour, x[known], rows["theory"][known], rows["kind"][known])
+    panel.curve(series, x[known], rows["theory"][known], rows["kind"][known])
