@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +42,13 @@ def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
     """The capacity of the best mask at each kept fraction, as N → ∞. It is an estimate."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
         task = task_at(model, variant)
-        if np.size(fractions) and task == chain.Task(positive=task.positive):
-            return np.asarray(best_mask(fractions, variant.required_margin, task.positive).capacity)
+        if task == chain.Task(positive=task.positive):
+            return np.array(
+                [_best_mask(phi, variant.required_margin, task.positive) for phi in np.ravel(fractions)]
+            )
     return np.full(np.shape(fractions), np.nan)
+
+
+@cache
+def _best_mask(phi: float, margin: float, positive: bool) -> float:
+    return float(best_mask(phi, margin, positive).capacity)

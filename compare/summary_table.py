@@ -33,11 +33,11 @@ def summary(
     Returns
     -------
     pandas.DataFrame
-        A row for each ``protocol``, named for a reader, from the best down. It holds the limit, with ``n``
-        infinite, or else the 50% load at the largest size; a protocol with both takes two rows. Each φ has
-        columns such as ``capacity 0.5``: the ``capacity``, its statistical and systematic ``error``
-        combined, the ``theory`` and its ``kind``, the ``ceiling`` (the best mask's capacity, an estimate)
-        and the ``share`` of it, and whether the value is ``doubtful``, with its ``note``.
+        A row for each ``protocol``, named for a reader, and each value of its axes, from the best down. It
+        holds the limit, with ``n`` infinite, or else the 50% load at the largest size; a protocol with both
+        takes two rows. Each φ has columns such as ``capacity 0.5``: the ``capacity``, its statistical and
+        systematic ``error`` combined, the ``theory`` and its ``kind``, the ``ceiling`` (the best mask's
+        capacity, an estimate) and the ``share`` of it, and whether it is ``doubtful``, with its ``note``.
     """
     analysis = Analysis(run)
     analysis.capacities = capacities(analysis.run, tolerance)
@@ -58,9 +58,11 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
         best = np.where(rows["tolerance"] > 0, np.nan, ceiling(model, variant, rows["phi"].to_numpy()))
         rows = rows.assign(error=total_error(rows), ceiling=best, share=rows["capacity"] / best)
         for cell in rows.to_dict("records"):
-            row = table.setdefault((variant, cell["n"]), {"protocol": variant.title, "n": cell["n"]})
+            row = table.setdefault((variant, cell["n"]), variant.columns | {"n": cell["n"]})
+            row["protocol"] = variant.title
             row |= {f"{field} {cell['phi']:g}": cell[field] for field in FIELDS}
-    columns = ["protocol", "n", *(f"{field} {phi:g}" for phi in shown for field in FIELDS)]
+    axes = dict.fromkeys(axis for variant, _ in table for axis, _ in variant.parameters)
+    columns = ["protocol", *axes, "n", *(f"{field} {phi:g}" for phi in shown for field in FIELDS)]
     return pd.DataFrame([*table.values()], columns=columns)
 
 

@@ -11,7 +11,7 @@ from sparse_perceptron.output import FORMATS, as_latex, as_markdown, as_text
 if TYPE_CHECKING:
     import pandas as pd
 
-KINDS = {"exact": "exact", "asymptotic": "asymptotic", "estimate": "an estimate"}
+KINDS = {"exact": "exact", "estimate": "an estimate"}
 
 
 def formatted(summary: pd.DataFrame, format: str) -> str:
@@ -48,6 +48,7 @@ def overview(summary: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         for remark, subject in _remarks(row, phis).items():
             remarks.setdefault(remark, []).append(subject)
     key = "In brackets, the error in the last digits: one standard error and any systematic error, combined."
+    key += " The theory is asymptotic unless noted."
     if has_shares:
         key += " % is the share of the best mask's capacity as N → ∞."
     if any(cell.endswith("?") for row in body for cell in row[2:]):

@@ -141,12 +141,14 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes, width: float) -> pd.DataFrame:
         ax.set_xscale("symlog", linthresh=panel.loc[panel["x"] > 0, "x"].min(), linscale=0.6)
     else:
         ax.set_xscale(first["x_scale"])
-    keys = ["series", "colour", "level", "mark", panel["kind"] == "fit"]
-    for _, rows in panel.groupby(keys, sort=False):
+    keys = ["series", "colour", "level"]
+    for _, rows in panel.groupby([*keys, "mark", panel["kind"] == "fit"], sort=False):
         colour, mark, symbol, shade = rows.iloc[0][["colour", "mark", "symbol", "shade"]]
         looks, x = partial(look, int(colour), symbol=symbol, shade=shade), rows["x"] + rows["nudge"]
         if mark == "curve":
-            _draw_curve(rows, ax, looks)
+            ours = panel[(panel[keys] == rows.iloc[0][keys]).all(axis=1)]
+            needs_marker = rows["level"].iloc[0] != "" and (ours["mark"] == "curve").all()
+            _draw_curve(rows, ax, looks, needs_marker)
         elif mark == "label":
             _draw_label(rows.iloc[0], panel, ax, looks("exact")["color"])
         elif mark == "withheld":  # along the foot of the axes, each series on its own line
@@ -166,7 +168,8 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes, width: float) -> pd.DataFrame:
     return drawn
 
 
-def _draw_curve(rows: pd.DataFrame, ax: Axes, looks: Callable[[str], dict[str, Any]]) -> None:
+def _draw_curve(rows: pd.DataFrame, ax: Axes, looks: Callable[[str], dict[str, Any]], marked: bool) -> None:
+    """A curve is ``marked`` with small symbols if it has a level, and no points to show which."""
     start = 0
     for kind, stretch in groupby(rows["kind"]):
         end = start + len(list(stretch))
@@ -177,8 +180,12 @@ def _draw_curve(rows: pd.DataFrame, ax: Axes, looks: Callable[[str], dict[str, A
             along = scale.transform(x)
             fine = np.union1d(along, np.linspace(along[0], along[-1], 100))
             x, y = scale.inverted().transform(fine), PchipInterpolator(along, y)(fine)  # it never overshoots
-        alone: dict[str, Any] = {"marker": "_", "markersize": 9} if len(x) == 1 else {}
-        ax.plot(x, y, **looks(kind) | alone)
+        line = looks(kind)
+        if len(x) == 1:
+            line |= {"marker": "_", "markersize": 9}
+        elif marked:
+            line |= {"marker": looks("points")["marker"], "markersize": 2.5, "markevery": 0.2}
+        ax.plot(x, y, **line)
         if np.isfinite(high := part["high"].max()):
             ax.fill_between(x, y, high, color=looks(kind)["color"], alpha=0.13, linewidth=0)
         start = end

@@ -75,7 +75,7 @@ def _series(table: pd.DataFrame, has_markers: bool) -> Iterator[Entry]:
             shape for shape in (*POINTS, *LINES) if shape in shapes - {"withheld"} or {shape} == shapes
         )
         style = look(colour, shape)
-        if has_markers and shape in POINTS and colour >= 0 and rows["symbol"].any():
+        if has_markers and colour >= 0 and (rows["level"] != "").any():
             style = look(colour, "exact") | {"linewidth": 4, "solid_capstyle": "butt"}
         yield Entry(_series_label(rows), **style)
 
@@ -105,8 +105,7 @@ def _levels(table: pd.DataFrame) -> Iterator[Entry]:
             continue
         names.append(name := name or "run")
         colour = int(table["colour"].iloc[0]) if table["colour"].nunique() == 1 else GREY
-        shape = "points" if rows["shape"].isin(POINTS).any() else "exact"
-        style = look(colour, shape, int(str(symbol)), rows["shade"].iloc[0])
+        style = look(colour, "points", int(str(symbol)), rows["shade"].iloc[0])
         yield Entry(name if names.count(name) == 1 else f"{name} ({names.count(name)})", **style)
 
 

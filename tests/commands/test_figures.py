@@ -82,7 +82,11 @@ def test_a_failed_write_leaves_the_old_figure_whole(folder, tmp_path, monkeypatc
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-def test_plot_writes_the_figures_that_a_run_was_made_for_and_the_rest_on_request(command, folder, tmp_path):
+def test_plot_writes_the_figures_that_a_run_was_made_for_and_the_rest_on_request(
+    command, folder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("compare.figures.catalogue.save_images", lambda *_: [])
+
     def drawn(*options):
         return {
             Path(line).stem for line in command("plot", folder, "--out", tmp_path, *options).out.splitlines()

@@ -85,7 +85,7 @@ def test_a_third_of_the_active_synapses_can_go(tmp_path):
     loose, robust = map(float, re.findall(r"the share is (\S+)", result.verdict))
     assert 0.6 < loose < 0.75 < 0.85 < robust
     silent = figures_of(result)["synapses"].query("mark == 'zeros'")
-    assert [*silent["y"]] == pytest.approx([loose, robust], abs=1e-3)
+    assert sorted(silent["y"]) == pytest.approx([loose, robust], abs=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -49,8 +49,8 @@ def test_a_protocol_has_one_colour_and_a_run_one_marker(adaptive, run_of):
 
     figure = compare.draw(both)
     (ax,) = figure.axes
-    assert (len(colours(figure)), {bars[0].get_marker() for bars in ax.containers}) == (4, {"o", "s"})
-    legend = [name.replace("\n", " ") for name in names(ax) if not name.startswith("theory")]
+    assert (len(colours(figure)), {bars[0].get_marker() for bars in ax.containers} - {"x"}) == (4, {"o", "s"})
+    legend = [name.replace("\n", " ") for name in names(ax) if not name.startswith(("theory", "in doubt"))]
     assert sorted(legend) == [
         *("a", "b", "best mask (estimate)", "dense, N = 20", "magnitude, retrained (a: N → ∞; b: N = 20)"),
         *("magnitude, unchanged, N = 40", "mine, N = 20"),
@@ -77,7 +77,7 @@ def test_the_users_rcparams_hold_and_are_left_as_they_were(success):
         assert dict(mpl.rcParams) == before
     ax = figure.axes[0]
     assert ([*figure.get_size_inches()], ax.xaxis.label.get_fontsize()) == ([9, 4], 13)
-    assert {"#008000", "#0000ff"} <= colours(figure)
+    assert {"#004d00", "#000099"} <= colours(figure)  # the darkest shades of green and blue
 
 
 def test_a_figure_saved_from_python_has_truetype_fonts(success, tmp_path):
