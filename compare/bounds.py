@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import fields
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import theory
-from compare.predictions import Predictor
+from compare.predictions.translation import MAX_MARGIN, TASK_KEYS, task_of
 from compare.variants import Variant
 from simulate.common import Floats
 from simulate.store import Identity
@@ -18,7 +19,9 @@ from theory.ceiling import best_mask
 
 def task_at(model: Identity, variant: Variant) -> chain.Task:
     """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
-    return Predictor(model).task(variant)
+    keys = {*TASK_KEYS, *(field.name for field in fields(chain.Task))}
+    axes = {name: value for name, value in variant.parameters if name in keys}
+    return task_of(model.model_copy(update={"task": model.task | axes}))
 
 
 def common(model: Identity, variants: Sequence[Variant]) -> Variant | None:
@@ -47,6 +50,21 @@ def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
                 [_best_mask(phi, variant.required_margin, task.positive) for phi in np.ravel(fractions)]
             )
     return np.full(np.shape(fractions), np.nan)
+
+
+def bayes_error(model: Identity, variant: Variant, load: float) -> float:
+    """The least generalisation error of any learner, as N → ∞. It holds for a teacher with free signs."""
+    with suppress(chain.NoTheory, theory.ConvergenceError):
+        task = task_at(model, variant)
+        density, noise = task.teacher_density, task.label_noise
+        if density is not None and task == chain.Task(teacher_density=density, label_noise=noise):
+            return _bayes(float(load), density, noise)
+    return np.nan
+
+
+@cache
+def _bayes(load: float, teacher_density: float, label_noise: float) -> float:
+    return float(theory.bayes(load, teacher_density, label_noise).generalisation)
 
 
 @cache

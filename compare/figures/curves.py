@@ -1,14 +1,16 @@
 """Points on their theory curves, which are sampled finely where they are cheap and sparsely elsewhere."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from compare import bounds
 from compare.analysis import Analysis, size_name
 from compare.figures.panel import Panel, Series
+from compare.figures.series import Member
 from compare.pointwise import fell_short
 from compare.predictions import Predicted, Predictor
 from compare.selection import is_selected, is_thin
@@ -19,6 +21,7 @@ COSTLY = 1e-6  # a numerical error above this marks a value from a population, a
 FINE, SPARSE, FEWEST = 50, 10, 7  # values along a curve
 SPARSE_FRACTIONS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0)
 NEAR = 0.04  # in φ: a value that the tables have stands in for one this close
+BAYES = Series("Bayes-optimal")
 DRAWN = {"precision": 0.01}  # a line's width, for the capacities between the points: several times quicker
 
 
@@ -95,6 +98,26 @@ def against_load(
             span = span_of(rows)
     spaced = (np.geomspace if observable == "margin" else np.linspace)(max(span[0], 1 / size), span[1], count)
     panel.prediction(series, np.unique((spaced * size).round()) / size, predict)
+
+
+def bayes_floor(
+    panel: Panel,
+    analysis: Analysis,
+    members: Iterable[Member],
+    x: ArrayLike,
+    place: Callable[[Variant, float], tuple[Variant, float]],
+) -> None:
+    """Add the least generalisation error of any learner, once for each task among the members.
+
+    ``place`` gives the variant and the load that a member has at a value of ``x``.
+    """
+    model, values, floors = analysis.run.model, np.asarray(x, float), {}
+    for series, variant, _ in members:
+        errors = tuple(bounds.bayes_error(model, *place(variant, value)) for value in values)
+        if np.isfinite(errors).all() and errors not in floors:
+            floors[errors] = series.level
+    for errors, level in floors.items():
+        panel.curve(BAYES._replace(level=level if len(floors) > 1 else ""), values, errors, "asymptotic")
 
 
 def at_load(

@@ -146,8 +146,8 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes, width: float) -> pd.DataFrame:
         colour, mark, symbol, shade = rows.iloc[0][["colour", "mark", "symbol", "shade"]]
         looks, x = partial(look, int(colour), symbol=symbol, shade=shade), rows["x"] + rows["nudge"]
         if mark == "curve":
-            ours = panel[(panel[keys] == rows.iloc[0][keys]).all(axis=1)]
-            needs_marker = rows["level"].iloc[0] != "" and (ours["mark"] == "curve").all()
+            alike = panel[(panel[keys] == rows.iloc[0][keys]).all(axis=1)]
+            needs_marker = rows["level"].iloc[0] != "" and set(alike["mark"]) == {"curve"}
             _draw_curve(rows, ax, looks, needs_marker)
         elif mark == "label":
             _draw_label(rows.iloc[0], panel, ax, looks("exact")["color"])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest, nearest, size_name
-from compare.figures.curves import against_load, at_load, representative, span_of
+from compare.figures.curves import SPARSE, against_load, at_load, bayes_floor, representative, span_of
 from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, titled
 from compare.figures.series import Member, in_panels, one_by_one, phi_name, without_controls
 from compare.figures.style import literal
@@ -106,6 +106,9 @@ def _with_curves(panel: Panel, analysis: Analysis, members: list[Member]) -> Pan
         if len(shown := rows[rows["alpha"] >= least]):
             detail = titled(series.detail, size_name(rows["n"].max()))
             against_load(panel, series._replace(detail=detail), analysis, shown, span)
+    if panel.y_label == LABELS["generalisation"]:
+        loads = np.unique(np.linspace(*span, SPARSE))
+        bayes_floor(panel, analysis, members, loads, lambda variant, load: (variant, load))
     return panel
 
 
@@ -118,6 +121,10 @@ def _against_phi(panel: Panel, analysis: Analysis, members: list[Member]) -> Pan
         panel.points(series._replace(detail=size_name(size)), rows["kept"] / size, rows)
         predict = partial(at_load, analysis, variant, observable, size, count / size)
         panel.prediction(series, np.unique(rows["kept"] / size), predict)
+    if panel.y_label == LABELS["generalisation"]:
+        every = pd.concat([member.rows for member in members])
+        ends, load = [every["phi"].min(), every["phi"].max()], every["alpha"].iloc[0]
+        bayes_floor(panel, analysis, members, ends, lambda variant, _: (variant, load))
     return panel
 
 

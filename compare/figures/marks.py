@@ -41,7 +41,7 @@ MEANINGS = {
     "joined": "no theory: points joined",
 }
 LIGHTEST, DARKEST = 0.45, 0.6  # the shares of white and of black in the first and last shade of a colour
-NUMBER = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?|∞")
+NUMBER = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 def look(colour: int, shape: str, symbol: int = 0, shade: float = 0.0) -> dict[str, Any]:
@@ -61,15 +61,22 @@ def look(colour: int, shape: str, symbol: int = 0, shade: float = 0.0) -> dict[s
 def with_symbols(table: pd.DataFrame, first: int = 0) -> pd.DataFrame:
     """Give each level a ``symbol``, counting from ``first``, and in panels of one colour also a ``shade``.
 
-    Levels that differ only in numbers are put in their order.
+    Levels such as "N = 50" and "N = 100", which differ only in numbers, go from light to dark in their order.
     """
     is_coloured = table["colour"] >= 0
     levels = [level for level in table["level"].unique() if level]
-    if len({NUMBER.sub("", level).replace("→", "=") for level in levels}) == 1:
-        levels.sort(key=lambda level: [float(each.replace("∞", "inf")) for each in NUMBER.findall(level)])
-    shades = np.linspace(-LIGHTEST, DARKEST, len(levels)) * min((len(levels) - 1) / 3, 1)
+    families: dict[str, list[str]] = {}
+    for level in levels:
+        families.setdefault(NUMBER.sub("", level) if " = " in level else "", []).append(level)
+    shades: dict[str, float] = {}
+    for form, family in families.items():
+        if form:
+            family.sort(key=lambda level: [*map(float, NUMBER.findall(level))])
+        steps = np.linspace(-LIGHTEST, DARKEST, len(family)) * min((len(family) - 1) / 3, 1)
+        shades |= dict(zip(family, steps, strict=True))
+    levels = [*shades]
     hues = table["colour"].where(is_coloured).groupby(table["panel"]).transform("nunique")
-    shade = table["level"].map(dict(zip(levels, shades, strict=True))).astype(float).fillna(0)
+    shade = table["level"].map(shades).astype(float).fillna(0)
     if levels and (is_coloured & (table["level"] == "") & (hues > 1)).any():
         levels.insert(0, "")  # a protocol without the axis must not look like one of its values
     symbol = table["level"].map({level: place for place, level in enumerate(levels)}).fillna(0).astype(int)

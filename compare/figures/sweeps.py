@@ -10,7 +10,15 @@ from numpy.typing import ArrayLike
 
 from compare import bounds
 from compare.analysis import Analysis, nearest, size_name
-from compare.figures.curves import DRAWN, FEWEST, at_load, capacity_points, is_costly, representative
+from compare.figures.curves import (
+    DRAWN,
+    FEWEST,
+    at_load,
+    bayes_floor,
+    capacity_points,
+    is_costly,
+    representative,
+)
 from compare.figures.loads import is_trivial, label_of, with_phi
 from compare.figures.panel import CAPACITY_LABEL, Panel, Series, titled
 from compare.figures.series import MARGIN, Member, in_panels, varied, without_controls
@@ -94,11 +102,11 @@ def _observable(analysis: Analysis, axis: str, observable: str, table: pd.DataFr
     ]
     if found:
         rows = pd.concat([rows for _, rows in found])
-        load = (rows["patterns"] / rows["n"]).rename("load")
+        loads = rows["patterns"] / rows["n"]
         rank = rows.assign(
             own=rows.groupby(["protocol", *CELL])[axis].transform("size"),
             shared=rows.groupby(CELL)[axis].transform("size"),
-            central=-(load - load.median()).abs(),
+            central=-(loads - loads.median()).abs(),
         )
         best = rank.sort_values(["own", "shared", "n", "central", "patterns"]).drop_duplicates(
             "protocol", keep="last"
@@ -106,6 +114,8 @@ def _observable(analysis: Analysis, axis: str, observable: str, table: pd.DataFr
         found = [(variant, rows.merge(best[["protocol", *CELL]])) for variant, rows in found]
     panel, members = _panel(analysis, axis, label_of(observable), [each for each in found if len(each[1])])
     members = [member for member in members if not is_trivial(member.rows)]
+    if all(member.rows["estimate"].nunique() == 1 for member in members):  # the axis plays no part in it
+        return panel
     for series, variant, rows in with_phi(panel, analysis, members):
         size, count, kept = (int(rows[name].iloc[0]) for name in ("n", "patterns", "kept"))
         place = f"α = {count / size:.3g}" if analysis.run.model.protocols[variant.protocol].loaded else ""
@@ -118,6 +128,11 @@ def _observable(analysis: Analysis, axis: str, observable: str, table: pd.DataFr
             at_load, analysis, observable=observable, size=size, load=count / size, phi=kept / size
         )
         _predict_along(panel, series, variant, axis, rows[axis], predict)
+    if observable == "generalisation":
+        load = max(member.rows["patterns"].iloc[0] / member.rows["n"].iloc[0] for member in members)
+        values = [value for member in members for value in member.rows[axis]]
+        values = sorted({*values, *between(values, SMOOTH, panel.x_scale)})
+        bayes_floor(panel, analysis, members, values, lambda variant, value: (at(variant, axis, value), load))
     return panel
 
 
@@ -173,7 +188,7 @@ def between(values: ArrayLike, count: int, scale: str) -> Floats:
     known = np.unique(np.asarray(values, float))
     if (known == known.round()).all() and known[-1] > 1:
         return np.empty(0)
-    parts = (count - 1) // (len(known) - 1)
+    parts = (count - 1) // max(len(known) - 1, 1)
     spaced = np.linspace if scale == "linear" else np.geomspace
     gaps = [(low, high) for low, high in pairwise(known) if scale == "linear" or low > 0]
     return np.array([value for gap in gaps for value in spaced(*gap, parts + 1)[1:-1]])

@@ -56,6 +56,7 @@ def test_pruning_helps_only_a_sparse_teacher(taught):
     assert "density 1: pruning is not seen to help" in taught.verdict
     figures = figures_of(taught)
     assert [table["panel"].nunique() for table in figures.values()] == [2, 3]
+    assert all("Bayes-optimal" in set(table["series"]) for table in figures.values())
     assert all({"points", "curve"} <= set(table["mark"]) for table in figures.values())
 
 

@@ -53,7 +53,7 @@ def test_success_allows_for_the_lost_trials_in_the_table_and_the_figure(raising)
     assert (row.over, row.doubtful) == ("trials with a result", True)
     assert row.note.startswith(f"a selected sample: {row.trials} of 100 trials")
     figure = compare.figure_data(raising, "success")
-    assert list(figure.query("panel == 0 and x == 2")["mark"]) == ["doubtful"]
+    assert list(figure.query("panel == 0 and x == 2 and mark != 'curve'")["mark"]) == ["doubtful"]
     assert compare.figure_data(raising, "error-margin").empty
 
 

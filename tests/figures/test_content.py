@@ -7,7 +7,10 @@ import pytest
 from scipy.stats import norm
 
 import compare
+import theory
+from compare import bounds
 from compare.figures.sweeps import scale_of
+from compare.variants import Variant
 
 LOADS = {"start": 0.2, "stop": 2.4, "step": 0.2}
 
@@ -99,6 +102,26 @@ def test_each_observable_is_drawn_against_an_axis_with_its_prediction(run_of):
 )
 def test_an_axis_is_logarithmic_where_its_values_are_spread_so(values, scale):
     assert scale_of(values) == scale
+
+
+@pytest.mark.parametrize(("alphas", "phis"), [([1, 2], 0.5), (2, [0.2, 0.5])])
+def test_the_bayes_optimal_error_lies_under_a_generalisation_figure(run_of, alphas, phis):
+    run = run_of(sizes=40, trials=10, alphas=alphas, phis=phis, protocols="magnitude", teacher_density=0.2)
+    table = compare.figure_data(run, "observables").query("y_label == 'generalisation error'")
+    floor = table.query("series == 'Bayes-optimal'")
+    assert floor["y"].iloc[-1] == pytest.approx(theory.bayes(2, 0.2).generalisation)
+    assert floor["y"].min() < table.query("mark == 'points'")["y"].min()
+
+
+def test_the_bounds_follow_an_axis_of_the_task(margins):
+    def at(**axes):
+        return margins.model, Variant("mine", tuple(axes.items()))
+
+    noisy = at(teacher_density=0.2, label_noise=0.1)
+    assert bounds.bayes_error(*noisy, 2) == pytest.approx(theory.bayes(2, 0.2, 0.1).generalisation)
+    assert np.isnan([bounds.bayes_error(*at(), 2), *bounds.ceiling(*noisy, [0.5])]).all()
+    assert np.isnan(bounds.ceiling(*at(input_spread=1.0), [0.5])).all()
+    assert bounds.ceiling(*at(bits=2.0), [0.5]) == pytest.approx([1.7965], abs=1e-4)
 
 
 def test_the_weights_figure_reads_its_histograms_from_the_store(margins):

@@ -42,8 +42,10 @@ def of_main(name: str) -> Callable[[Analyses], Iterable[Panel]]:
 
 
 def compared(analyses: Analyses) -> dict[str, Analysis]:
-    """The runs that compare the pruned vector with a random direction, by their learner and patterns."""
-    return catalogue.by_default_label([each for each in analyses.values() if len(each.paired)])
+    """The main run and those with a paired test, by their learner and patterns."""
+    return catalogue.by_default_label(
+        [each for name, each in analyses.items() if name == "main" or len(each.paired)]
+    )
 
 
 def paired(analyses: Analyses) -> Iterator[Panel]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, nearest, size_name
+from compare.figures.curves import SPARSE, bayes_floor
 from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, Series
 from compare.figures.series import one_by_one
 from compare.samples import FEWEST_QUOTED, sound
@@ -33,6 +35,7 @@ def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
                         rows["estimate"].iloc[0],
                         "guide",
                     )
+            _floor(panel, analysis, errors, [errors["phi"].min(), 1], errors["alpha"].max())
             yield panel
 
 
@@ -50,6 +53,8 @@ def error_against_load(analyses: Analyses) -> Iterator[Panel]:
                 fractions = helped.rename(columns={"phi_low": "low", "phi_high": "high"})
                 below[-1].points(series, helped["alpha"], fractions, "phi")
             _on_theory(panel, series, rows["alpha"], rows)
+        loads = errors_of(analysis)["alpha"]
+        _floor(panel, analysis, sound(errors_of(analysis)), [*np.geomspace(loads.min(), loads.max(), SPARSE)])
         yield panel
     yield from below
 
@@ -57,7 +62,7 @@ def error_against_load(analyses: Analyses) -> Iterator[Panel]:
 FIGURES = {
     "generalisation-phi": Illustration(
         error_against_phi,
-        "The error on fresh patterns against the fraction kept. The grey line is that of the dense weights. "
+        "The error on fresh patterns against the fraction kept. The thin line is that of the dense weights. "
         f"Retraining needs kept weights that can store the patterns: a mean over fewer than {FEWEST_QUOTED} "
         "such trials is not drawn.",
     ),
@@ -72,6 +77,12 @@ FIGURES = {
 
 def _by_density(analyses: Analyses) -> list[tuple[float, Analysis]]:
     return sorted({float(each.run.model.task["teacher_density"]): each for each in analyses.values()}.items())
+
+
+def _floor(panel: Panel, analysis: Analysis, rows: pd.DataFrame, x: list[float], load: float = 0) -> None:
+    """The Bayes-optimal error: at one load if that is given, and else at the loads ``x``."""
+    members = one_by_one(analysis, rows)
+    bayes_floor(panel, analysis, members, np.unique(x), lambda variant, value: (variant, load or value))
 
 
 def _on_theory(panel: Panel, series: Series, x: "pd.Series[float]", rows: pd.DataFrame) -> None:
