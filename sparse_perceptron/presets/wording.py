@@ -56,9 +56,14 @@ def agreement(analyses: Iterable[Analysis], estimates: pd.DataFrame) -> str:
     if len(exact := flagged[is_exact]):
         sentences.append(f"Of {len(exact):,} estimates with an exact prediction, {exact.sum()} disagree.")
     if len(others := flagged[~is_exact]):
+        shifts = (judged["agreement"] == SHIFT).sum()
         sentences.append(
             f"Of {len(others):,} estimates whose prediction is a limit or an approximation, {others.sum():,} "
-            f"differ from it, {(judged['agreement'] == SHIFT).sum():,} of them by a gap that shrinks with N."
+            + (
+                f"differ from it, {shifts:,} by a gap that shrinks with N."
+                if others.any()
+                else "differ from it."
+            )
         )
     if left := len(predicted) - len(judged):
         sentences.append(f"{left:,} estimates are not judged: they are in doubt, or have too few trials.")
