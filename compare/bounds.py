@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import fields
 from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 import theory
-from compare.predictions.translation import MAX_MARGIN, TASK_KEYS, task_of
+from compare.predictions import Predictor
 from compare.variants import Variant
 from simulate.common import Floats
 from simulate.store import Identity
@@ -19,9 +18,7 @@ from theory.ceiling import best_mask
 
 def task_at(model: Identity, variant: Variant) -> chain.Task:
     """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
-    keys = {*TASK_KEYS, *(field.name for field in fields(chain.Task))}
-    axes = {name: value for name, value in variant.parameters if name in keys}
-    return task_of(model.model_copy(update={"task": model.task | axes}))
+    return Predictor(model).task(variant)
 
 
 def common(model: Identity, variants: Sequence[Variant]) -> Variant | None:

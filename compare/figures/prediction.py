@@ -35,7 +35,7 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
         Where to draw; by default a new figure.
     """
     study = study if isinstance(study, Study) else load_study(study)
-    predictor = Predictor(study.build().identity)
+    predictor = Predictor.of(study)
     panel, reasons = Panel(literal(model_description(predictor.model)), PHI_LABEL, CAPACITY_LABEL), []
     sizes = dict(_variants(study, predictor.model))
     found = in_panels(predictor.model, [(variant, pd.DataFrame()) for variant in sizes], split=False)

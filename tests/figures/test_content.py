@@ -8,9 +8,7 @@ from scipy.stats import norm
 
 import compare
 import theory
-from compare import bounds
 from compare.figures.sweeps import scale_of
-from compare.variants import Variant
 
 LOADS = {"start": 0.2, "stop": 2.4, "step": 0.2}
 
@@ -113,15 +111,21 @@ def test_the_bayes_optimal_error_lies_under_a_generalisation_figure(run_of, alph
     assert floor["y"].min() < table.query("mark == 'points'")["y"].min()
 
 
-def test_the_bounds_follow_an_axis_of_the_task(margins):
-    def at(**axes):
-        return margins.model, Variant("mine", tuple(axes.items()))
-
-    noisy = at(teacher_density=0.2, label_noise=0.1)
-    assert bounds.bayes_error(*noisy, 2) == pytest.approx(theory.bayes(2, 0.2, 0.1).generalisation)
-    assert np.isnan([bounds.bayes_error(*at(), 2), *bounds.ceiling(*noisy, [0.5])]).all()
-    assert np.isnan(bounds.ceiling(*at(input_spread=1.0), [0.5])).all()
-    assert bounds.ceiling(*at(bits=2.0), [0.5]) == pytest.approx([1.7965], abs=1e-4)
+def test_a_task_key_and_a_learners_keyword_are_swept_together(run_of):
+    own = {"mine": [{"train": "square", "ridge": [0.01, 0.1, 1]}]}
+    keys = {"teacher_density": 1, "label_noise": [0, 0.2], "protocol": own, "protocols": "mine"}
+    run = run_of(sizes=30, trials=10, alphas=3, phis=[], **keys)
+    table = compare.figure_data(run, "parameters").query("y_label == 'generalisation error'")
+    ridge, noise = (table[table["x_label"] == axis] for axis in ("ridge", "label_noise"))
+    assert (set(ridge["x_scale"]), set(noise["x_scale"])) == ({"log"}, {"linear"})
+    measured = compare.estimates(run).query("observable == 'generalisation' and label_noise == 0.2")
+    ours = ridge.query("series == 'mine' and level == 'label_noise = 0.2'")
+    assert [*ours.query("mark == 'points'")["y"]] == [*measured["estimate"]]
+    curve = ours.query("mark == 'curve'").set_index("x")["y"]
+    assert [*curve[[0.01, 0.1, 1]]] == pytest.approx([*measured["theory"]], abs=0.005)
+    floor = noise.query("series == 'Bayes-optimal'")
+    assert [*floor["y"]] == pytest.approx(theory.bayes(3, 1, floor["x"]).generalisation)
+    assert ridge.query("series == 'Bayes-optimal'")["level"].nunique() == 2
 
 
 def test_the_weights_figure_reads_its_histograms_from_the_store(margins):
