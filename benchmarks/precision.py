@@ -1,48 +1,70 @@
-"""Measure what ``precision`` delivers: the coverage of its intervals, its cost, and rival estimators.
+"""Measure what ``precision`` delivers: the coverage of its intervals, their bias, and its cost.
 
-Run with ``python benchmarks/precision.py [coverage] [grids] [estimators]``. All times are processor times of
-one worker, and include the store.
+Run with ``python benchmarks/precision.py [forms] [shapes] [runs] [cost]``. The last part uses only the public
+interface, so with ``PYTHONPATH`` set to another version it times that one. Times are processor times of one
+worker, and include the store.
 """
 
 import argparse
 import tempfile
 import time
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import stats
-from scipy.optimize import minimize
-from scipy.special import log_ndtr, ndtri
+from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import ndtr
 from threadpoolctl import threadpool_limits
 
 import compare
 import simulate
 from simulate.common import known_name
-from simulate.runner.measuring import measure_cell
-from simulate.store.grid import Cell
-from simulate.trial import Trial
 
 Floats = NDArray[np.float64]
+Chance = Callable[[Floats, int], Floats]  # of success, from the loads and the size
 
-SEEDS = 200
-CURVE = {"protocols": "magnitude-retrain", "phis": 0.5, "sizes": [100, 200, 400, 800], "seed": 1}
-ERROR = 0.004
-DESIGNS: dict[str, dict[str, Any]] = {
-    "`precision`": {"precision": ERROR},
-    "Uniform, step 0.05": {"trials": 60, "alphas": {"start": 0.05, "stop": 2.4, "step": 0.05}},
-    "Tuned by hand": {  # the first paper preset's grids for this curve, with half of their trials
-        "trials": 300,
-        "sizes": [100, 200],
-        "alphas": {"start": 0.08, "stop": 2.4, "step": 0.08},
-        "also": [{"trials": 75, "sizes": [400, 800], "alphas": {"start": 1.4, "stop": 1.68, "step": 0.04}}],
-    },
+REPEATS = 200
+SIZES, ERRORS = np.array([100, 200, 400, 800]), np.array([0.006, 0.004, 0.006, 0.004])
+CORRECTIONS: dict[str, Callable[[Any], Any]] = {
+    "None": lambda size: 0 * size,
+    "1/N": lambda size: 1 / size,
+    "3/N^0.7": lambda size: 3 / size**0.7,
+    "0.5/√N": lambda size: 0.5 / size**0.5,
+    "0.25/√N": lambda size: 0.25 / size**0.5,
 }
-SIZE, TRIALS, RESAMPLES = 200, 600, 400
-PAIRS = {0.5: (298, 314), 0.8: (380, 400)}  # by φ: pattern counts about half a width from the transition
+SHAPES: dict[str, tuple[Chance, int, float]] = {  # each with its size and precision
+    "Skewed": (lambda load, _: np.exp(-np.logaddexp(0, 20 * (load - 0.7)) / 8), 200, 0.02),
+    "Flat": (lambda load, _: 0.29 + 0.71 * ndtr(-np.log(load / 0.68) / 0.35), 100, 0.05),
+    "Recovering": (
+        lambda load, _: 0.15 + 0.85 * (ndtr(-np.log(load / 0.42) / 0.3) + ndtr(np.log(load / 9) / 0.7)),
+        300,
+        0.02,
+    ),
+}
+SMALL = {"sizes": [20, 40, 80], "precision": 0.04}
+EXACT: dict[str, dict[str, Any]] = {  # by Cover's law, each has the 50% load 1 at every size
+    "2φ at φ = 0.5": {"protocols": "random-retrain", "phis": 0.5},
+    "w ≥ 0": {"protocols": "dense", "signs": "positive"},
+}
+CURVE = {"protocols": "magnitude-retrain", "phis": 0.5, "sizes": [100, 200, 400, 800], "precision": 0.004}
+COST_SEEDS = 6
+HEADING = "| Case | With an interval | Coverage | Bias / error | Mean error |\n|---|---|---|---|---|"
+
+
+def report(name: str, found: list[tuple[float, float, float]], truth: float) -> None:
+    """Print a row for some estimates, each with its interval. One that is withheld counts as a miss."""
+    value, low, high = np.array(found).T
+    error, given = (high - low) / (2 * 1.96), np.isfinite(value + low + high)
+    bias, scatter = np.mean((value - truth)[given]), np.std(value[given]) / np.sqrt(given.sum())
+    mean = error[given].mean()
+    covered = np.mean(given & (low <= truth) & (truth <= high))
+    print(
+        f"| {name} | {given.sum()} of {len(found)} | {covered:.1%} | {bias / mean:+.2f} "
+        f"± {scatter / mean:.2f} | {mean:.4f} |",
+        flush=True,
+    )
 
 
 def measured(**keys: Any) -> tuple[pd.DataFrame, float]:
@@ -54,125 +76,78 @@ def measured(**keys: Any) -> tuple[pd.DataFrame, float]:
         return compare.capacities(run), seconds
 
 
-def coverage() -> None:
-    """By Cover's law the dense 50% load is exactly 2, at every size."""
-    table = pd.concat(
-        measured(protocols="dense", sizes=[20, 40, 80], precision=0.03, seed=seed)[0] for seed in range(SEEDS)
-    )
-    print("| N | Intervals | Cover 2 | Mean | Scatter over stated error |\n|---|---|---|---|---|")
-    for _, rows in table.groupby("n"):
-        covered, loads = ((rows["low"] <= 2) & (rows["high"] >= 2)).mean(), rows["capacity"]
-        scatter = np.sqrt((((loads - 2) / rows["stderr"]) ** 2).mean())
-        size, mean = float(rows["n"].max()), f"{loads.mean():.4f} ± {loads.sem():.4f}"
-        print(f"| {size:g} | {rows['low'].count()} | {covered:.1%} | {mean} | {scatter:.2f} |")
+def pursued(chance: Chance, sizes: list[int], precision: float, seed: int) -> Any:
+    """A whole run on a synthetic curve. A trial succeeds where the chance is above its own random number."""
+    from simulate.capacity.series import Series
+    from simulate.capacity.target import Target
+
+    target = Target(precision, 1.0, [Series(size, 10**6) for size in sizes])
+    while stage := target.next_stage():
+        for each in (each for each in target.series if each.size in stage):
+            counts = np.unique([sample.patterns for sample in each.planned])
+            trials = max(sample.trials.stop for sample in each.planned)
+            drawn = np.random.default_rng([seed, each.size]).random((trials, 1))
+            each.look(pd.DataFrame(1.0 * (drawn < chance(counts / each.size, each.size)), columns=counts))
+    return target
 
 
-def grids() -> None:
-    """A grid's time is scaled to the same error as 1/error². That of ``precision`` is as it was spent."""
-    measured(**CURVE | {"sizes": 100, "trials": 2, "alphas": 1.5})  # loads the solver
-    print(f"| Design | Limit | Seconds | To reach {ERROR} | Against `precision` |\n|---|---|---|---|---|")
-    needed = []
-    for name, keys in DESIGNS.items():
-        table, seconds = measured(**CURVE | keys)
-        limit, error = table.iloc[-1][["capacity", "stderr"]]
-        needed.append(seconds if "precision" in keys else seconds * (error / ERROR) ** 2)
+def forms() -> None:
+    """Limits of values with a known correction: from fixed errors, and then from whole runs."""
+    from simulate.capacity import extrapolate
+
+    print(HEADING)
+    for name, correction in CORRECTIONS.items():
+        values = np.random.default_rng(0).normal(2 + correction(SIZES), ERRORS, (10 * REPEATS, len(SIZES)))
+        limits = [extrapolate(SIZES, each, ERRORS) for each in values]
+        report(name, [(each.estimate, each.low, each.high) for each in limits], 2)
+    for name, correction in CORRECTIONS.items():
+
+        def chance(load: Floats, size: int, correction: Callable[[Any], Any] = correction) -> Floats:
+            return np.asarray(ndtr((1.5 - correction(size) - load) * size**0.5 / 1.2))
+
+        limits = [pursued(chance, SIZES.tolist(), 0.004, seed).limit for seed in range(REPEATS)]
+        reached = np.mean([each.error <= 0.004 for each in limits])
+        report(
+            f"{name}, runs ({reached:.0%} reach 0.004)", [(e.estimate, e.low, e.high) for e in limits], 1.5
+        )
+
+
+def shapes() -> None:
+    """Whole runs at one size, on synthetic curves with awkward shapes."""
+    print(HEADING)
+    for name, (chance, size, precision) in SHAPES.items():
+        truth = brentq(lambda load, chance=chance: chance(load, 0) - 0.5, 0.2, 1.5)
+        found = [pursued(chance, [size], precision, seed).found[size] for seed in range(3 * REPEATS)]
+        noticed = np.mean([each.recovery > 0 for each in found])
+        report(f"{name} ({noticed:.0%} report a recovery)", [(e.load, e.low, e.high) for e in found], truth)
+
+
+def runs() -> None:
+    """Whole simulations of tasks whose 50% load is known exactly."""
+    print(HEADING)
+    for name, keys in EXACT.items():
+        table = pd.concat(measured(**SMALL, **keys, seed=seed)[0] for seed in range(REPEATS))
+        is_limit = np.isinf(table["n"])
+        for label, rows in (("each size", table[~is_limit]), ("the limit", table[is_limit])):
+            report(f"{name}, {label}", rows[["capacity", "low", "high"]].to_numpy().tolist(), 1)
+
+
+def cost() -> None:
+    """The time of a run, and that time scaled to a total error of 0.004 as 1/error²."""
+    measured(protocols="dense", sizes=100, trials=2, alphas=1.5)  # loads the solver
+    print("| Seed | Limit | Total error | Seconds | At 0.004 |\n|---|---|---|---|---|")
+    for seed in range(1, COST_SEEDS + 1):
+        table, seconds = measured(**CURVE, seed=seed)
+        limit, stderr, systematic = table.iloc[-1][["capacity", "stderr", "systematic"]]
+        error = np.hypot(stderr, systematic)
         print(
-            f"| {name} | {limit:.4f} ± {error:.4f} | {seconds:.0f} | {needed[-1]:.0f} "
-            f"| {needed[-1] / needed[0]:.1f}× |",
+            f"| {seed} | {limit:.4f} | {error:.4f} | {seconds:.1f} | {seconds * (error / 0.004) ** 2:.1f} |",
             flush=True,
         )
 
 
-def estimators() -> None:
-    """Efficiency is 1/(variance × time), against that of counting successes at two loads."""
-    print("| φ | Estimator | 50% load | Efficiency |\n|---|---|---|---|")
-    picks = np.random.default_rng(0).integers(TRIALS, size=(RESAMPLES, TRIALS))
-    for phi, pair in PAIRS.items():
-        instances, merits = Instances(phi, pair), []
-        at_pair, bisected = _timed(instances.at_pair), _timed(instances.bisected)
-        rivals: dict[str, tuple[Callable[[Floats], float], tuple[Floats, float]]] = {
-            "Successes at two loads": (instances.from_successes, at_pair),
-            "A threshold for each trial, by bisection": (np.mean, bisected),
-            "Margins, as a censored normal": (instances.from_margins, at_pair),
-            "Control variates": (instances.from_controls, at_pair),
-        }
-        for name, (estimate, (data, seconds)) in rivals.items():
-            error = np.std([estimate(data[pick]) for pick in picks]) / SIZE
-            merits.append(1 / (error**2 * seconds))
-            load = f"{estimate(data) / SIZE:.4f} ± {error:.4f}"
-            print(f"| {phi} | {name} | {load} | {merits[-1] / merits[0]:.2f} |", flush=True)
-
-
-class Instances:
-    """Trials of one retrained curve, and estimates from them of the pattern count that half of them store."""
-
-    def __init__(self, phi: float, pair: tuple[int, int]) -> None:
-        names = "dense", "magnitude-retrain"
-        self.model = simulate.Study(sizes=(SIZE,), phis=(phi,), protocols=names, precision=0.01).build()
-        self.kept, self.pair = round(phi * SIZE), pair
-
-    def at_pair(self, index: int) -> Floats:
-        """At each load: the retrained margin, and two controls whose mean is exactly 0."""
-        trial, rows = self.model.trial(SIZE, index), []
-        for count in self.pair:
-            margin = self._margin(trial, count)
-            separable = (
-                measure_cell(self.model, trial, SIZE, Cell("dense", count, SIZE))[0].weights is not None
-            )
-            hebbian = (trial.task.patterns.sum(axis=0) ** 2).mean() / count
-            rows.append((margin, separable - self._covers[count], hebbian - 1))
-        return np.array(rows)
-
-    def bisected(self, index: int) -> float:
-        """Three halvings of a bracket about six widths wide. More would add time and little else."""
-        trial, count = self.model.trial(SIZE, index), sum(self.pair) / 2
-        for step in np.ptp(self.pair) * np.array([1.5, 0.75, 0.375]):
-            count += step if self._margin(trial, round(count)) else -step
-        return count
-
-    def from_successes(self, data: Floats) -> float:
-        return self._crossing(ndtri((data[..., 0] > 0).mean(axis=0)))
-
-    def from_margins(self, data: Floats) -> float:
-        return self._crossing([_censored_deviate(margins) for margins in data[..., 0].T])
-
-    def from_controls(self, data: Floats) -> float:
-        terms = np.column_stack([np.ones(len(data)), data[..., 1:].reshape(len(data), -1)])
-        rare = (terms > 0).mean(axis=0) > 0.99  # a dense failure that is this rare tells nothing
-        rare[0] = False
-        return self._crossing(ndtri(np.linalg.lstsq(terms[:, ~rare], data[..., 0] > 0, rcond=None)[0][0]))
-
-    @cached_property
-    def _covers(self) -> dict[int, float]:
-        return {count: stats.binom.cdf(SIZE - 1, count - 1, 0.5) for count in self.pair}
-
-    def _margin(self, trial: Trial, count: int) -> float:
-        state, _ = measure_cell(self.model, trial, SIZE, Cell("magnitude-retrain", count, self.kept))
-        return state.margin or 0.0
-
-    def _crossing(self, deviates: ArrayLike) -> float:
-        return float(np.polyfit(np.asarray(deviates, float), self.pair, 1)[1])
-
-
-def _censored_deviate(margins: Floats) -> float:
-    """The mean over the standard deviation of a normal variable, of which only positive values are seen."""
-    seen = margins[margins > 0] / margins.std()
-
-    def cost(x: Floats) -> float:
-        unseen = (len(margins) - len(seen)) * log_ndtr(-x[0])
-        return float(((np.exp(x[1]) * seen - x[0]) ** 2 / 2 - x[1]).sum() - unseen)
-
-    return float(minimize(cost, [0.0, 0.0]).x[0])
-
-
-def _timed(of_trial: Callable[[int], Any]) -> tuple[Floats, float]:
-    of_trial(TRIALS)  # loads the solver
-    began = time.process_time()
-    return np.array([*map(of_trial, range(TRIALS))]), time.process_time() - began
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (coverage, grids, estimators)}
+    parts = {part.__name__: part for part in (forms, shapes, runs, cost)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     asked = [parts[known_name(name, parts, "part")] for name in parser.parse_args().parts or parts]

@@ -1,56 +1,58 @@
 """Capacities: the 50% load at each size, and its limit as N → ∞."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare.curve import Curve, curves, is_skewed
+from compare.curve import Curve, curves
 from compare.observations import FELL_SHORT
 from compare.pointwise import FELL_SHORT_NOTE
 from compare.predictions import Predictor
 from compare.selection import MOSTLY
 from compare.variants import with_columns
 from simulate import Outcome, Run, open_run
-from simulate.capacity import FEWEST_SIZES, Crossing, extrapolate, fit_line
+from simulate.capacity import FEWEST_SIZES, Crossing, Limit, fit_line, is_skewed, limit_of, size_to_add
 
 COLUMNS = [
     *("protocol", "phi", "rounds", "required_margin", "…", "tolerance", "n", "trials", "capacity", "low"),
     *("high", "stderr", "theory", "kind", "residual", "width", "slope", "chi2", "dof", "p_value", "shift"),
     *("width_exponent", "width_exponent_stderr", "note", "systematic", "doubtful", "theory_error"),
 ]
-NO_LIMIT = "not extrapolated: with unchanged weights and no error allowed, "
+NO_LIMIT = "not extrapolated: with weights that make errors and no tolerance, "
 FALLS = "the 50% load falls slowly to 0"
 LOWER_BOUND = "a lower bound for the best mask: a failure means only that none was found"
 UNKNOWN_FORM = "no theory here says how the 50% load depends on N"
 
 
 def capacities(run: str | Path | Run, tolerance: float = 0.0) -> pd.DataFrame:
-    """The 50% load of each protocol at each size, followed by its extrapolation in a row with ``n`` infinite.
+    """The first load at which success falls to 50%: at each size, then in a row with ``n`` infinite.
 
     Parameters
     ----------
     run
         A run, or its folder.
     tolerance
-        If positive, the protocols with unchanged weights give the load at which their mean error fraction
-        reaches it, which can have a limit.
+        If positive, the protocols whose weights make errors give the load at which their mean error fraction
+        reaches it, which can have a limit. By default it is the study's ``tolerance``.
 
     Returns
     -------
     pandas.DataFrame
-        Errors come from resampling whole trials. The limit is the intercept of a fit in 1/N, with its
-        ``chi2``, ``p_value`` and the ``shift`` when the smallest size is dropped. Its ``systematic`` error,
-        for the form of the fit, counts beside ``stderr`` in the interval and the ``residual``. The
-        transition's ``width`` falls as N to the power −``width_exponent``. Where a value is withheld or
+        Errors allow for the correlation within a trial. The limit is the intercept of a fit in 1/N, with
+        its ``chi2``, ``p_value`` and the ``shift`` when the smallest size is dropped. Its ``systematic``
+        error, for the form of the fit, counts beside ``stderr`` in the interval and the ``residual``.
+        The transition's ``width`` falls as N to the power −``width_exponent``. Where a value is withheld or
         ``doubtful``, ``note`` says why.
     """
     run = open_run(run)
     predictor = Predictor(run.model, run.folder)
     table = [
-        row for curve in curves(run.model, run.points, tolerance) for row in _series(run, predictor, curve)
+        row
+        for curve in curves(run.model, run.points, tolerance, run.precisions)
+        for row in _series(run, predictor, curve)
     ]
     frame = with_columns(pd.DataFrame(table).rename(columns={"estimate": "capacity"}), run.model, COLUMNS)
     error = np.hypot(frame["stderr"], frame["systematic"].fillna(0))
@@ -59,75 +61,76 @@ def capacities(run: str | Path | Run, tolerance: float = 0.0) -> pd.DataFrame:
 
 
 def _series(run: Run, predictor: Predictor, curve: Curve) -> list[dict[str, Any]]:
-    variant, phi, tolerance = curve.variant, curve.phi, curve.tolerance
-    table, crossings, failed = [], {}, {}
+    """The rows of one curve."""
+    found, table, failed = curve.crossings(run), [], {}
 
-    def with_theory(
-        row: dict[str, Any], fraction: float, size: int | None, fell_short: bool
-    ) -> dict[str, Any]:
-        predicted = FELL_SHORT_NOTE if fell_short else predictor.capacity(variant, fraction, size, tolerance)
+    def with_theory(row: dict[str, Any], phi: float, size: int | None, fell_short: bool) -> dict[str, Any]:
+        predicted = FELL_SHORT_NOTE
+        if not fell_short:
+            predicted = predictor.capacity(curve.variant, phi, size, curve.tolerance)
         return curve.columns | row | predicted._asdict() | {"note": _note(row["note"], predicted.note)}
 
     for size, kept in curve.kept.items():
         rows = curve.rows(run, size)
-        ended = rows["outcome"].value_counts().reindex([each.label for each in Outcome], fill_value=0)
-        failed[size] = bool(ended[[outcome.label for outcome in FELL_SHORT]].any())
-        unsettled = ended[Outcome.UNMIXED.label] > (1 - MOSTLY) * rows["errors"].count()
-        found = crossings[size] = curve.crossing(run, size)
-        row = {
-            "n": size,
-            "trials": rows["trial"].nunique(),
-            "estimate": found.load.value,
-            "low": found.low,
-            "high": found.high,
-            "stderr": found.load.stderr,
-            "width": found.width.value,
-            "doubtful": found.doubtful or (unsettled and np.isfinite(found.load.value)),
-            "note": _note(
-                found.note,
-                unsettled and "the chains were too short",
-                ended[Outcome.LEARNER_FAILURE.label]
-                and not tolerance
-                and "learner failures count as failures",
-                ended[Outcome.NOT_FOUND.label] and LOWER_BOUND,
-            ),
-        }
+        failed[size] = bool(rows["outcome"].isin([outcome.label for outcome in FELL_SHORT]).any())
+        row = {"n": size} | _at_size(rows, found[size], curve.tolerance)
         table.append(with_theory(row, kept / size, size, failed[size]))
-    fell_short = any(failed.values())
-    if not curve.has_limit(run):
-        reason = FALLS if not fell_short and predictor.capacity(variant, phi).theory == 0 else UNKNOWN_FORM
-        limit: dict[str, Any] = {"note": NO_LIMIT + reason, "doubtful": False}
+    fell_short, precision, advice = any(failed.values()), curve.precision(run), ""
+    if curve.has_limit(run):
+        doubted = {row["n"]: replace(found[row["n"]], doubtful=row["doubtful"]) for row in table}
+        limit = limit_of(doubted, curve.phi, is_skewed(run.model))
+        if limit.sizes and any(LOWER_BOUND in row["note"] for row in table):
+            limit = replace(limit, note=_note(limit.note, LOWER_BOUND))
+        advice = size_to_add(limit, precision, found) if precision else ""
     else:
-        limit = _limit(crossings, phi, is_skewed(run))
-        if fitted := limit["sizes"]:
-            doubts = ", ".join(str(row["n"]) for row in table if row["doubtful"] and row["n"] in fitted)
-            rounded = not all(np.isclose(kept, phi * size) for size, kept in curve.kept.items())
-            limit["doubtful"] |= bool(doubts)
-            limit["note"] = _note(
-                limit["note"],
-                any(LOWER_BOUND in row["note"] for row in table) and LOWER_BOUND,
-                doubts and f"it rests on doubtful loads at N = {doubts}",
-                rounded and "φN is rounded at some sizes, which the fit ignores",
-            )
-    table.append(with_theory(limit | {"n": np.inf}, phi, None, fell_short))
-    for row in table[-1:] if limit.get("sizes") else table[:-1]:
-        if (precision := curve.precision(run)) and not row["stderr"] <= precision:
+        falls = not fell_short and predictor.capacity(curve.variant, curve.phi).theory == 0
+        limit = Limit(note=NO_LIMIT + (FALLS if falls else UNKNOWN_FORM))
+    row = (
+        asdict(limit)
+        | {"n": np.inf}
+        | _width_exponent({size: found[size] for size in found if size in limit.sizes})
+    )
+    table.append(with_theory(row, curve.phi, None, fell_short))
+    if precision:
+        short = [] if limit.sizes else [row for row in table[:-1] if not row["stderr"] <= precision]
+        if advice or limit.error > precision:
+            short.append(table[-1])
+        for row in short:
             row["note"] = _note(row["note"], f"the precision asked for, {precision:g}, is not reached")
+        table[-1]["note"] = _note(table[-1]["note"], advice)
     return table
 
 
-def _note(*parts: object) -> str:
-    return "; ".join(str(part) for part in parts if part)
+def _at_size(rows: pd.DataFrame, found: Crossing, tolerance: float) -> dict[str, Any]:
+    """The load found from these rows, with what their outcomes say against it."""
+    ended = rows["outcome"].value_counts().reindex([each.label for each in Outcome], fill_value=0)
+    unsettled = ended[Outcome.UNMIXED.label] > (1 - MOSTLY) * rows["errors"].count()
+    notes = {
+        "the chains were too short": unsettled,
+        "learner failures count as failures": ended[Outcome.LEARNER_FAILURE.label] and not tolerance,
+        LOWER_BOUND: ended[Outcome.NOT_FOUND.label],
+    }
+    return {
+        "trials": rows["trial"].nunique(),
+        "estimate": found.load,
+        "low": found.low,
+        "high": found.high,
+        "stderr": found.stderr,
+        "width": found.width,
+        "doubtful": found.doubtful or (unsettled and np.isfinite(found.load)),
+        "note": _note(found.note, *(note for note, applies in notes.items() if applies)),
+    }
 
 
-def _limit(crossings: dict[int, Crossing], phi: float, skewed: bool) -> dict[str, Any]:
-    values, errors = np.array([(found.load.value, found.load.stderr) for found in crossings.values()]).T
-    limit = extrapolate([*crossings], values, errors, kept_fraction=phi, skewed=skewed)
-    row = asdict(limit)
-    widths = {size: found.width for size, found in crossings.items() if size in limit.sizes}
-    widths = {size: width for size, width in widths.items() if width.stderr > 0}
-    if len(widths) >= FEWEST_SIZES:
-        values, errors = np.array([(width.value, width.stderr) for width in widths.values()]).T
-        power = fit_line(np.log([*widths]), np.log(values), errors / values)
-        row |= {"width_exponent": -power.slope, "width_exponent_stderr": power.slope_stderr}
-    return row
+def _note(*parts: str) -> str:
+    return "; ".join(filter(None, parts))
+
+
+def _width_exponent(found: dict[int, Crossing]) -> dict[str, float]:
+    """The power of N by which the transition narrows, if enough sizes show its width."""
+    known = [(size, each.width, each.width_stderr) for size, each in found.items() if each.width > 0]
+    if len(known) < FEWEST_SIZES:
+        return {}
+    sizes, widths, errors = np.array(known).T
+    line = fit_line(np.log(sizes), np.log(widths), errors / widths)
+    return {"width_exponent": -line.slope, "width_exponent_stderr": line.slope_stderr}

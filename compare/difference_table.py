@@ -11,13 +11,13 @@ import pandas as pd
 from scipy.special import ndtr
 
 from compare.agreement import FALSE_ALARMS, TOO_FEW, is_undecided, mean_p_value, proportion_p_value
-from compare.curve import Curve, curves, is_skewed
+from compare.curve import Curve, curves
 from compare.intervals import Z95
 from compare.observations import NO_WEIGHTS, observed
 from compare.samples import TIE_NOTE, flagged, joined, means
 from compare.variants import Variant, by_variant
 from simulate import Outcome, Run, open_run
-from simulate.capacity import Resampled, extrapolate
+from simulate.capacity import difference, is_skewed, limit_of_difference
 from simulate.common import known_name
 
 COLUMNS = [
@@ -38,7 +38,8 @@ def differences(
         A run, or its folder.
     first, second
         Protocols. One that is left out stands for each of the others. A protocol with parameters counts once
-        for each of their values, and only equal required margins are compared.
+        for each of their values. It is compared with itself along one axis at a time, and with another
+        protocol at equal values of the axes that both have. Only equal required margins are compared.
     tolerance
         As for `capacities`.
 
@@ -46,12 +47,12 @@ def differences(
     -------
     pandas.DataFrame
         The ``difference`` with its 95% interval, from the ``trials`` that both have. Capacities are
-        resampled together, trial by trial, and the row with ``n`` infinite extrapolates their difference.
+        paired trial by trial too, and the row with ``n`` infinite is the limit of their difference.
         ``differs`` tests ``p_value`` at 1%, corrected for the number of rows. Where it is false only
         for want of trials, ``note`` says "too few trials".
     """
     run = open_run(run)
-    every = [*curves(run.model, run.points, tolerance)]
+    every = [*curves(run.model, run.points, tolerance, run.precisions)]
     table = tested(
         part
         for one, other in pairs_of(run, first, second)
@@ -69,9 +70,17 @@ def pairs_of(run: Run, first: str | None, second: str | None) -> Iterator[tuple[
     for earlier, later in combinations(variants, 2):
         for one, other in ((later, earlier), (earlier, later)):
             if first in (None, one.protocol) and second in (None, other.protocol):
-                if one.required_margin == other.required_margin:
+                if _is_comparable(one, other):
                     yield one, other
                 break
+
+
+def _is_comparable(one: Variant, other: Variant) -> bool:
+    """Two protocols must agree along the axes that both have. Two variants of one differ along one axis."""
+    ours, theirs = dict(one.parameters), dict(other.parameters)
+    unequal = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
+    allowed = 1 if one.protocol == other.protocol else 0
+    return len(unequal) <= allowed and one.required_margin == other.required_margin
 
 
 def tested(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -159,49 +168,25 @@ def _in_capacity(run: Run, one: Variant, other: Variant, every: list[Curve]) -> 
 
 
 def _between(run: Run, ours: Curve, theirs: Curve) -> pd.DataFrame:
-    sizes, phi = sorted(ours.kept.keys() & theirs.kept.keys()), min(ours.phi, theirs.phi)
-    if not sizes:
-        return pd.DataFrame()
-    table = pd.DataFrame([_at_size(run, ours, theirs, size) for size in sizes])
-    if ours.has_limit(run) and theirs.has_limit(run):
-        scale = table["scale"].dropna().iloc[-1] if table["scale"].count() else 0.0
-        limit = extrapolate(
-            sizes, table["estimate"], table["stderr"], kept_fraction=phi, scale=scale, skewed=is_skewed(run)
+    """The difference of two curves' capacities at each size that both have, and in the limit."""
+    ones, others, table = ours.crossings(run), theirs.crossings(run), []
+    for size in sorted(ones.keys() & others.keys()):
+        gap = difference(ones[size], others[size])
+        shared = np.intersect1d(ours.rows(run, size)["trial"], theirs.rows(run, size)["trial"])
+        row = {name: getattr(gap, name) for name in ("low", "high", "stderr", "doubtful", "note")}
+        table.append(
+            row | {"n": size, "trials": len(shared), "estimate": gap.load, "residual": gap.load / gap.stderr}
         )
-        doubtful = limit.doubtful or table.loc[table["n"].isin(limit.sizes), "doubtful"].any()
-        row = asdict(limit) | {"n": np.inf, "doubtful": doubtful}
-        table = pd.DataFrame([*table.to_dict("records"), row])
-    error = np.hypot(table["stderr"], table["systematic"].fillna(0))
-    return table.rename(columns={"estimate": "difference"}).assign(
-        observable="capacity",
-        phi=phi,
-        tolerance=max(ours.tolerance, theirs.tolerance),
-        p_value=2 * ndtr(-(table["estimate"] / error).abs()),
+    if table and ours.has_limit(run) and theirs.has_limit(run):
+        limit = limit_of_difference(ones, others, (ours.phi, theirs.phi), is_skewed(run.model))
+        table.append(asdict(limit) | {"n": np.inf, "residual": limit.estimate / limit.error})
+    return (
+        pd.DataFrame(table)
+        .rename(columns={"estimate": "difference"})
+        .assign(
+            observable="capacity",
+            phi=min(ours.phi, theirs.phi),
+            tolerance=max(ours.tolerance, theirs.tolerance),
+            p_value=[2 * ndtr(-abs(row["residual"])) for row in table],
+        )
     )
-
-
-def _at_size(run: Run, ours: Curve, theirs: Curve, size: int) -> dict[str, Any]:
-    tables = [curve.outcomes(run, size) for curve in (ours, theirs)]
-    joint = pd.concat(tables, axis=1).sort_index()
-    alone = [curve.crossing(run, size) for curve in (ours, theirs)]
-    one, other = (curve.crossing(run, size, joint).load.replicas for curve in (ours, theirs))
-    paired = one.size and other.size and all(each.load.stderr > 0 for each in alone)
-    gap = Resampled(alone[0].load.value - alone[1].load.value, one - other if paired else np.empty(0))
-    notes = [*(each.note for each in alone), TIE_NOTE * (gap.stderr == 0)]
-    error = gap.stderr or np.nan
-    allowed = sum(
-        each.high - each.low - 2 * Z95 * each.load.stderr for each in alone if "verdict" in each.note
-    )
-    half = Z95 * error + max(allowed, 0)  # the room that each left for its lost trials
-    return {
-        "n": size,
-        "trials": len(tables[0].index.intersection(tables[1].index)),
-        "estimate": gap.value,
-        "low": gap.value - half,
-        "high": gap.value + half,
-        "stderr": error,
-        "systematic": np.nan,
-        "scale": max(each.load.value for each in alone),
-        "doubtful": bool(np.isfinite(gap.value) and not paired) or any(each.doubtful for each in alone),
-        "note": "; ".join(dict.fromkeys(filter(None, notes))),
-    }

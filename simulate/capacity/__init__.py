@@ -1,25 +1,31 @@
-"""Where success falls through 50%, and the limit of that load as N → ∞.
+"""The capacity: the first load at which success falls to 50%, and the limit of that load as N → ∞.
 
-A run with a ``precision`` stops on these estimates, and `compare` prints the same ones.
+`crossing`, `outcomes`, `extrapolation` and `difference` read a capacity from results. `series`, `target` and
+`stages` choose the loads, trials and sizes that reach a ``precision``. A run stops on the same estimates that
+`compare` prints.
 """
 
-from simulate.capacity.crossing import FEWEST_TRIALS, Crossing, Resampled, crossing
-from simulate.capacity.extrapolation import FEWEST_SIZES, Z95, Limit, extrapolate, fit_line
-from simulate.capacity.verdicts import LOST, crossing_of_success, half_load, is_changed, verdicts
+from simulate.capacity.crossing import Z95, Crossing, crossing
+from simulate.capacity.difference import difference, limit_of_difference
+from simulate.capacity.extrapolation import FEWEST_SIZES, Limit, extrapolate, fit_line, is_skewed, limit_of
+from simulate.capacity.outcomes import MOSTLY, capacity_at_size, has_limit, outcomes
+from simulate.capacity.target import size_to_add
 
 __all__ = [
     "FEWEST_SIZES",
-    "FEWEST_TRIALS",
-    "LOST",
+    "MOSTLY",
     "Z95",
     "Crossing",
     "Limit",
-    "Resampled",
+    "capacity_at_size",
     "crossing",
-    "crossing_of_success",
+    "difference",
     "extrapolate",
     "fit_line",
-    "half_load",
-    "is_changed",
-    "verdicts",
+    "has_limit",
+    "is_skewed",
+    "limit_of",
+    "limit_of_difference",
+    "outcomes",
+    "size_to_add",
 ]

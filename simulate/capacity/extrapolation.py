@@ -1,29 +1,39 @@
 """Limits as N → ∞, from values at several sizes. Sizes have independent patterns, and so independent errors.
 
-``docs/statistics.md`` explains the systematic error and the reasons to refuse a limit.
+The values are fitted by limit + slope/N. If they drift with N, other powers of N would give other limits, so
+the interval then covers every power that fits as well. That widening is the systematic error.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 
-from simulate.common import Floats
+from simulate.capacity.crossing import Z95, Crossing
+from simulate.common import Floats, rounded_count
+from simulate.store import Identity
 
-Z95 = float(ndtri(0.975))
 FEWEST_SIZES = 3
-FEWEST_WEIGHTS = 10  # below this, corrections that fall exponentially can look like a line in 1/N
+FEWEST_WEIGHTS = 10  # below this, corrections that fall exponentially can look like a power of N
 SMALL_SIZE = 40  # a fit whose largest size is below this is doubtful
 POOR_FIT = 0.01
 LONGEST_STEP = 0.1  # from the largest size to the limit, as a share of the value
 LARGEST_CORRECTION = 0.25  # at the smallest size, likewise
-RESOLVED = 2  # standard errors
+POWERS = (1.0, 0.5, 0.6, 0.7, 0.8, 0.9, 1.2, 1.5, 2.0)  # of 1/N. The first is used unless the data reject it
+REJECTED = 6.6  # the excess in χ² that rejects a power, at the 1% level
+DRIFT = (2.0, 2.8)  # in standard errors: other powers begin to count at the first, and do fully at the second
+ELASTICITY = 2  # the prior error of d ln(value)/d ln φ, by which the rounding of φN moves a value
 SKEWED = "the error allows for a drift in 1/√N from skewed inputs"
 
 
 @dataclass(frozen=True)
 class LineFit:
+    """A straight line, the errors of its two coefficients, and how well it fits."""
+
     intercept: float
     intercept_stderr: float
     slope: float
@@ -33,6 +43,7 @@ class LineFit:
 
     @property
     def p_value(self) -> float:
+        """The chance of so large a χ²."""
         return float(chdtrc(self.dof, self.chi2)) if self.dof else np.nan
 
 
@@ -42,7 +53,8 @@ class Limit:
 
     ``stderr`` is statistical, ``systematic`` is for the form of the fit, and the 95% interval from ``low`` to
     ``high`` counts both. ``shift`` is the change when the smallest size is dropped. ``doubtful`` is set where
-    the note gives a reason to distrust even that interval. ``sizes`` are those that were fitted.
+    the note gives a reason to distrust even that interval. ``sizes`` are those that were fitted, and
+    ``slope`` is N times the correction at the smallest of them, which falls as N to the −``power``.
     """
 
     estimate: float = np.nan
@@ -50,6 +62,7 @@ class Limit:
     systematic: float = np.nan
     low: float = np.nan
     high: float = np.nan
+    power: float = np.nan
     slope: float = np.nan
     chi2: float = np.nan
     dof: float = np.nan
@@ -58,6 +71,23 @@ class Limit:
     doubtful: bool = False
     note: str = ""
     sizes: tuple[float, ...] = ()
+
+    @property
+    def error(self) -> float:
+        """The total error."""
+        return math.hypot(self.stderr, self.systematic)
+
+
+class PowerFit(NamedTuple):
+    """A fit of limit + coefficient/N^power. ``weights`` holds the share of each value in the limit."""
+
+    power: float
+    limit: float
+    stderr: float
+    correction: float  # at the smallest size
+    correction_stderr: float
+    chi2: float
+    weights: Floats
 
 
 def fit_line(x: ArrayLike, y: ArrayLike, stderr: ArrayLike) -> LineFit:
@@ -69,6 +99,33 @@ def fit_line(x: ArrayLike, y: ArrayLike, stderr: ArrayLike) -> LineFit:
     return LineFit(intercept, intercept_stderr, slope, slope_stderr, chi2, len(x) - 2)
 
 
+def fit_power(
+    sizes: Floats, values: Floats, stderr: Floats, rounding: Floats, power: float = 1.0
+) -> PowerFit:
+    """Generalised least squares, in which ``rounding`` is one more error that all the values share."""
+    precision = np.linalg.inv(np.diag(stderr**2) + np.outer(rounding, rounding))
+    terms = np.vander((sizes.min() / sizes) ** power, 2, increasing=True)
+    covariance = np.linalg.inv(terms.T @ precision @ terms)
+    solver = covariance @ terms.T @ precision
+    (limit, correction), errors = (solver @ values).tolist(), np.sqrt(np.diag(covariance)).tolist()
+    misfit = values - terms @ solver @ values
+    return PowerFit(
+        power, limit, errors[0], correction, errors[1], float(misfit @ precision @ misfit), solver[0]
+    )
+
+
+def rounding_error(sizes: Floats, kept_fraction: float, scale: float) -> Floats:
+    """How far values of this scale may be moved at each size, since φN is rounded to a whole number."""
+    kept = np.array([rounded_count(kept_fraction, size) for size in sizes])
+    return np.asarray(ELASTICITY * scale * (kept / (kept_fraction * sizes) - 1))
+
+
+def is_skewed(model: Identity) -> bool:
+    """Whether the third moment of the inputs survives in the fields, uncancelled by signs or labels."""
+    uneven_labels = "output_rate" in model.task or "teacher_density" in model.task
+    return "signs" in model.task and model.task.get("input_rate", 0.5) != 0.5 and uneven_labels
+
+
 def extrapolate(
     sizes: ArrayLike,
     values: ArrayLike,
@@ -78,87 +135,101 @@ def extrapolate(
     scale: float = 0.0,
     skewed: bool = False,
 ) -> Limit:
-    """The intercept of the fit value = limit + slope/N, if the data can carry it.
+    """The limit of some values as N → ∞, if they can carry one.
 
     Parameters
     ----------
     sizes, values, stderr
         One entry per size, in any order. A size without a value and a positive error is left out.
     kept_fraction
-        The share of the N weights that the measured system has.
+        The share φ of the N weights that is kept. Where φN is not whole, the effect of rounding it is fitted.
     scale
         Corrections count as large against the value at the largest size, or against this if it is more.
         Give it for a quantity whose limit may be zero.
     skewed
-        A correction in 1/√N is expected, so the whole move to a line in 1/√N is a systematic error.
+        A slow approach is expected, so other powers count even if no drift is resolved.
+
+    Examples
+    --------
+    >>> limit = extrapolate([100, 200, 400], [1.98, 1.99, 1.995], [0.01, 0.01, 0.01])
+    >>> round(limit.estimate, 3), round(limit.stderr, 3), limit.systematic
+    (2.0, 0.012, 0.0)
     """
     given = np.array([sizes, values, stderr], dtype=float)
     given = given[:, given[0].argsort()]
     n, y, error = given[:, np.isfinite(given).all(axis=0) & (given[2] > 0)]
     if len(n) < FEWEST_SIZES:
         return _refused(f"that needs {FEWEST_SIZES} sizes with an error bar, not {len(n)}")
-    if (n >= FEWEST_WEIGHTS).sum() < FEWEST_SIZES or round(n[-1] * kept_fraction) < FEWEST_WEIGHTS:
-        return _refused(
-            f"the sizes are too small: that needs {FEWEST_SIZES} with N ≥ {FEWEST_WEIGHTS}, "
-            f"and one that keeps {FEWEST_WEIGHTS} weights"
-        )
+    is_small = n * kept_fraction < FEWEST_WEIGHTS - 0.5
+    if is_small[-1] or n[-FEWEST_SIZES] < FEWEST_WEIGHTS:
+        return _refused("the sizes are too small, so use larger sizes")
     scale = max(scale, abs(y[-1]))
-    for first in range(int((n < FEWEST_WEIGHTS).sum()), len(n) - FEWEST_SIZES + 1):
-        fit = fit_line(1 / n[first:], y[first:], error[first:])
-        drift = abs(fit.slope) - RESOLVED * fit.slope_stderr
-        far = drift / n[first] > LARGEST_CORRECTION * scale
-        if fit.p_value >= POOR_FIT and not far:
+    rounding = rounding_error(n, kept_fraction, scale)
+
+    def fit_from(first: int, power: float) -> PowerFit:
+        return fit_power(n[first:], y[first:], error[first:], rounding[first:], power)
+
+    for first in range(len(n) - FEWEST_SIZES + 1):  # small sizes are left out for as long as they do harm
+        fits = [fit_from(first, power) for power in POWERS]
+        best, dof = min(fits, key=lambda fit: fit.chi2), len(n) - first - 2
+        fit = fits[0] if fits[0].chi2 < best.chi2 + REJECTED else best
+        drift = abs(fit.correction) - Z95 * fit.correction_stderr
+        too_small = bool(is_small[first] or drift > LARGEST_CORRECTION * scale)
+        if (p_value := float(chdtrc(dof, fit.chi2))) >= POOR_FIT and not too_small:
             break
-    n, y, error = n[first:], y[first:], error[first:]
-    if drift / n[-1] > LONGEST_STEP * scale:
-        return _refused(f"the values still change too fast at N = {n[-1]:g}, so use larger sizes")
+    if drift * (n[first] / n[-1]) ** fit.power > LONGEST_STEP * scale:
+        return _refused("the sizes are too small, so use larger sizes")
     doubts = {
-        "the sizes do not fit a line in 1/N": fit.p_value < POOR_FIT,
-        f"N = {n[0]:g} is too far from the limit to trust a line in 1/N": far,
-        f"N = {n[0]:g} keeps fewer than {FEWEST_WEIGHTS} weights": round(n[0] * kept_fraction)
-        < FEWEST_WEIGHTS,
-        f"every size is below {SMALL_SIZE}": n[-1] < SMALL_SIZE,
-        "the sizes span less than a factor of 2": n[-1] < 2 * n[0],
+        "no power of N fits the sizes": p_value < POOR_FIT,
+        "the sizes are small": too_small or n[-1] < SMALL_SIZE,
     }
-    left_out = ", ".join(f"{size:g}" for size in given[0] if size not in n)
-    notes = {f"without N = {left_out}": bool(left_out)} | doubts | {SKEWED: skewed}
-    systematic = form_error(n, y, error)
-    if skewed:
-        systematic = max(systematic, abs(fit_line(n**-0.5, y, error).intercept - fit.intercept))
-    half = Z95 * float(np.hypot(fit.intercept_stderr, systematic))
+    left_out = ", ".join(f"{size:g}" for size in given[0] if size not in n[first:])
+    notes = {
+        f"without N = {left_out}": bool(left_out),
+        f"the correction falls as N^−{fit.power:g}": fit.power != 1,
+        **doubts,
+        SKEWED: skewed,
+    }
+    systematic = _form_error(fit, fits, skewed)
+    half = Z95 * math.hypot(fit.stderr, systematic)
     return Limit(
-        *(fit.intercept, fit.intercept_stderr, systematic, fit.intercept - half, fit.intercept + half),
-        *(fit.slope, fit.chi2, fit.dof, fit.p_value),
-        shift=fit_line(1 / n[1:], y[1:], error[1:]).intercept - fit.intercept,
+        estimate=fit.limit,
+        stderr=fit.stderr,
+        systematic=systematic,
+        low=fit.limit - half,
+        high=fit.limit + half,
+        power=fit.power,
+        slope=fit.correction * n[first],
+        chi2=fit.chi2,
+        dof=dof,
+        p_value=p_value,
+        shift=fit_from(first + 1, fit.power).limit - fit.limit,
         doubtful=any(doubts.values()),
         note="; ".join(note for note, applies in notes.items() if applies),
-        sizes=tuple(n),
+        sizes=tuple(n[first:]),
     )
 
 
-def form_error(sizes: Floats, values: Floats, stderr: Floats) -> float:
-    """The systematic error of a line in 1/N: how far two rival forms move its limit, beyond their noise.
-
-    A parabola in 1/N counts in full. A line in 1/√N is the slowest approach that is plausible, so it marks
-    the end of the 95% interval, and counts less as the data favour 1/N over it.
-    """
-    x = sizes.min() / sizes
-    line, line_chi2 = _intercept(np.vander(x, 2), values, stderr)
-
-    def gap(terms: Floats) -> tuple[float, float]:
-        rival, chi2 = _intercept(terms, values, stderr)
-        moved, noise = (rival - line) @ values, np.linalg.norm((rival - line) * stderr)
-        return float(np.sqrt(max(moved**2 - (RESOLVED * noise) ** 2, 0))), chi2
-
-    (bent, _), (slow, slow_chi2) = gap(np.vander(x, 3)), gap(np.vander(np.sqrt(x), 2))
-    likelihood = float(np.exp(-max(slow_chi2 - line_chi2 - RESOLVED**2, 0) / 2))
-    return max(bent, likelihood * slow / Z95)
+def limit_of(found: Mapping[int, Crossing], kept_fraction: float, skewed: bool, scale: float = 0.0) -> Limit:
+    """`extrapolate` the loads found at some sizes. The limit is doubtful if a fitted load is."""
+    loads, errors = [each.load for each in found.values()], [each.stderr for each in found.values()]
+    limit = extrapolate([*found], loads, errors, kept_fraction=kept_fraction, scale=scale, skewed=skewed)
+    if doubts := ", ".join(str(size) for size in found if found[size].doubtful and size in limit.sizes):
+        note = "; ".join(filter(None, [limit.note, f"it rests on doubtful loads at N = {doubts}"]))
+        return replace(limit, doubtful=True, note=note)
+    return limit
 
 
-def _intercept(terms: Floats, values: Floats, stderr: Floats) -> tuple[Floats, float]:
-    """The weight of each value in the last coefficient of a least-squares fit, and the fit's χ²."""
-    solver = np.linalg.pinv(terms / stderr[:, None]) / stderr
-    return solver[-1], float((((values - terms @ solver @ values) / stderr) ** 2).sum())
+def _form_error(fit: PowerFit, fits: list[PowerFit], skewed: bool) -> float:
+    """The error to add, so that the interval holds the profile-likelihood interval over all powers."""
+    best = min(fits, key=lambda each: each.chi2)
+    reach = max(
+        abs(each.limit - fit.limit) + each.stderr * math.sqrt(room)
+        for each in fits
+        if (room := Z95**2 - (each.chi2 - best.chi2)) >= 0
+    )
+    share = 1.0 if skewed else float(np.interp(abs(best.correction) / best.correction_stderr, DRIFT, (0, 1)))
+    return share * math.sqrt(max((reach / Z95) ** 2 - fit.stderr**2, 0))
 
 
 def _refused(reason: str) -> Limit:

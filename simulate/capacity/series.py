@@ -1,159 +1,192 @@
-"""One curve at one size: finding its transition, and then the two loads that measure it best."""
+"""One curve at one size: finding its first fall, and then measuring each trial at one load close to it."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import isotonic_regression, minimize
-from scipy.special import log_ndtr
 
-from simulate.capacity import LOST, Crossing, half_load
-from simulate.common import Floats
+from simulate.capacity.crossing import CLEAR, Crossing, bend
+from simulate.capacity.outcomes import LOST, capacity_at_size
 
 LADDER = (0.3, 0.6, 1.2, 2.4)  # the first loads to try, if no smaller size gives a hint
-HIGHEST_LOAD = 20
-SCOUTS = 12  # trials at each load, until the transition is bracketed
-MOST_MISSES = 5
-NOISE = 1.15  # T trials at two loads find the centre to within NOISE/√T widths
+HIGHEST_LOAD = 32
+MOST_ENTRIES = 10**7  # of the patterns, at a load that is tried only to see whether success recovers
+SCOUTS = 12  # the first trials, which are measured at every load that is tried in the search
+FIRST_BLOCK, GROWTH = 80, 3  # the later ones come in blocks that end at 80, 240, 720, …
+MOST_BLIND = 2000  # trials without an error bar
+MOST_LOOKS = 500  # a load of the search with fewer trials may get four times as many
+FAR = 1.3  # a ratio of loads
+FIRST_CLEARANCE, CLEARANCE = (
+    5,
+    2.5,
+)  # the least distance from the crossing to a block's loads, in final errors
+BIAS = 0.1  # in the same unit: the most that their distance should allow
+
+
+class Sample(NamedTuple):
+    """Some trials, to be measured with this many patterns."""
+
+    patterns: int
+    trials: range
 
 
 @dataclass
 class Series:
-    """Loads are counted in patterns here, and so are the transition's ``centre`` and ``width``.
+    """A block of trials has two loads, one for its even trials and one for its odd ones.
+
+    They depend only on the blocks before it and not on the precision, so a finer run reuses every trial.
 
     Attributes
     ----------
-    fixed_trials
-        The most that the study's fixed grids give to a load of this curve. The pair must end with more, since
-        the tables read the capacity from the best-sampled loads.
     planned
-        The trials asked for at each load. No other result is looked at, even if it is stored.
-    pair, trials
-        The two loads that measure the transition, and their trials: 0 while it is sought.
-    pending
-        How many of those are in the stage under way.
-    misses
-        Stages in a row in which the pair alone gave no error bar. What is ``found`` then leans on loads with
-        few trials, and its error is too small to stop on.
+        All that was asked for. No other result is looked at, even if it is stored.
+    trials
+        How many trials that makes.
     given_up
-        Why it cannot be measured.
+        Why the curve cannot be measured.
     """
 
     size: int
     most_trials: int
-    fixed_trials: int = 0
-    planned: dict[int, int] = field(default_factory=dict)
-    pair: tuple[int, int] = (0, 0)
+    tolerance: float = 0.0
+    planned: list[Sample] = field(default_factory=list)
     trials: int = 0
-    pending: int = 0
-    centre: float = math.nan
-    width: float = math.nan
     found: Crossing = field(default_factory=Crossing)
     given_up: str = ""
-    misses: int = 0
-    _to_scout: Iterable[float] = ()
+    _scouted: dict[int, int] = field(default_factory=dict)  # the trials at each count of the search
+    _shares: dict[int, float] = field(default_factory=dict)  # and the mean outcome there
+    _is_first: bool = False
+    _pair: tuple[int, int] = (0, 0)
+    _block_end: int = SCOUTS
 
     @property
-    def is_located(self) -> bool:
-        return math.isfinite(self.centre)
+    def is_open(self) -> bool:
+        """Whether it may have more trials."""
+        return not self.given_up and self.trials < self.most_trials
 
     @property
-    def stderr(self) -> float:
-        return self.found.load.stderr
+    def is_ready(self) -> bool:
+        """Whether it has an error bar that a plan can rest on."""
+        return self.trials >= FIRST_BLOCK and self.found.stderr > 0
 
-    def scout(self, hint: "Series | None") -> dict[int, int]:
-        """Plan a few trials at loads that should bracket the transition, starting from a smaller size's."""
-        loads = self._to_scout
-        if not self.planned and hint:
-            ratio = self.size / hint.size
-            step = math.exp(min(1.3 * hint.width / hint.centre / math.sqrt(ratio), 0.5))
-            loads = [hint.centre * ratio * step**power for power in (-1, 0, 1)]
-        elif not self.planned:
-            loads = [load * self.size for load in LADDER]
-        return self._plan([max(1, round(load)) for load in loads], min(SCOUTS, self.most_trials))
+    def start(self, hint: "Series | None") -> list[Sample]:
+        """Plan the first loads: about the crossing of a smaller size, or else a ladder."""
+        self._is_first, self.trials = hint is None, min(SCOUTS, self.most_trials)
+        loads: tuple[float, ...] = LADDER
+        if hint:
+            step = math.exp(min(0.9 * hint._scatter * math.sqrt(hint.size / self.size), 0.3))
+            loads = hint.found.load / 2, hint.found.load / step, hint.found.load * step
+        return self._scout(loads)
 
-    def measure(self, trials: int, final: int) -> dict[int, int]:
-        """Plan more trials, at a new pair of loads unless the old one will do. ``final`` are foreseen."""
-        below, above = (self.centre - self.pair[0]) / self.width, (self.pair[1] - self.centre) / self.width
-        encloses = self.stderr > 0 and min(below, above) > 2.5 * NOISE / math.sqrt(trials)
-        if not encloses or below * above > 2 * self._half_gap(trials) ** 2:
-            safe = NOISE * (2.5 / math.sqrt(trials) + 1.5 / math.sqrt(self.trials or SCOUTS))
-            half = self.width * min(max(self._half_gap(final), safe), 0.8)
-            low = max(1, math.floor(self.centre - half))
-            self.pair = low, max(low + 1, math.ceil(self.centre + half))
-        self.trials, self.pending = trials, trials - min(self.planned.get(count, 0) for count in self.pair)
-        return self._plan(self.pair, trials)
-
-    def measure_anew(self) -> dict[int, int]:
-        """Plan twice the trials, at a new pair of loads."""
-        self.pair, trials = (0, 0), min(2 * self.trials, self.most_trials)
-        return self.measure(trials, trials)
+    def advance(self, trials: int) -> list[Sample]:
+        """Plan more of the search if it is not over, or else up to this many trials within one block."""
+        if samples := self._second_looks() or self._scout(self._next_loads()):
+            return samples
+        patience = FIRST_BLOCK if self.tolerance else MOST_BLIND  # a mean needs few trials to show its slope
+        if self.found.bracket[0] == 0:
+            self.given_up = "even one pattern is too many"
+        elif self.found.bracket[1] == math.inf:
+            self.given_up = f"it lies above α = {HIGHEST_LOAD}"
+        elif self.is_ready and not self.found.influence.any():
+            self.given_up = "all of its trials fail at the same load, so more of them would not help"
+        elif math.isnan(self.found.bracket[0]) or (self.trials > patience and not self.is_ready):
+            self.given_up = self.found.note
+        if not self.is_open:
+            return []
+        if self.trials == self._block_end:
+            self._block_end = max(FIRST_BLOCK, GROWTH * self.trials)
+            self._pair = self._next_pair()
+        first, self.trials = self.trials, min(trials, self._block_end, self.most_trials)
+        samples = [
+            Sample(self._pair[index % 2], range(index, self.trials, 2)) for index in (first, first + 1)
+        ]
+        self.planned += [sample for sample in samples if sample.trials]
+        return [sample for sample in samples if sample.trials]
 
     def look(self, stored: pd.DataFrame) -> None:
-        """Take in the `verdicts`, once all that was planned is stored."""
-        counts, self.pending = sorted(self.planned), 0
-        table = stored[counts].where(stored.index.to_numpy()[:, None] < [*map(self.planned.get, counts)])
-        table = table.dropna(how="all")
-        wins, losses = ((table == verdict).sum().to_numpy(float) for verdict in (1, 0))
-        if (table == LOST).any(axis=1).mean() > 0.5:
+        """Take in the `outcomes`, once all that was planned is stored."""
+        counts = sorted({sample.patterns for sample in self.planned})
+        values = np.full((max(sample.trials.stop for sample in self.planned), len(counts)), np.nan)
+        known = stored.reindex(index=range(len(values)), columns=counts).to_numpy(float)
+        for patterns, trials in self.planned:
+            place = slice(trials.start, trials.stop, trials.step), counts.index(patterns)
+            values[place] = known[place]
+        self.found = capacity_at_size(pd.DataFrame(values, columns=counts), self.size, self.tolerance)
+        self._shares = dict(zip(counts, np.nanmean(values.clip(0), axis=0).tolist(), strict=True))
+        if not self.tolerance and (values == LOST).any(axis=1).mean() > 0.5:
             self.given_up = "most of its trials raised an error or were undecided"
-        elif self.trials or self._is_bracketed(counts, wins, losses):
-            self.centre, self.width = _fit(np.array(counts, float), wins, losses)
-        if self.trials:
-            best = [count for count in counts if self.planned[count] >= self.trials]
-            self.found = half_load(table[best], self.size)
-            self.misses = 0 if self.stderr > 0 else self.misses + 1
-            if self.misses:
-                self.found = half_load(table, self.size, aimed=True)
-            if self.misses == MOST_MISSES:
-                self.given_up = self.found.note or "its transition is too sharp for an error bar"
 
-    def _plan(self, counts: Iterable[int], trials: int) -> dict[int, int]:
-        asked = dict.fromkeys(counts, trials)
-        self.planned |= asked
-        return asked
+    @property
+    def _scatter(self) -> float:
+        """The relative error of the load that one trial would give."""
+        scatter = self.found.stderr / self.found.load * math.sqrt(self.trials)
+        if self.trials > SCOUTS:
+            return scatter
+        return max(scatter, 1.25 / math.sqrt(self.found.load * self.size))  # few trials can look like a step
 
-    def _half_gap(self, trials: int) -> float:
-        """In widths. Wider is more efficient, but the curve's skew, about 3/√P, then biases the line."""
-        return float(min(0.7, 0.65 * (self.centre / trials) ** 0.25))
+    def _share(self, load: float) -> float:
+        return self._shares[round(load * self.size)]
 
-    def _is_bracketed(self, counts: list[int], wins: Floats, losses: Floats) -> bool:
-        """If not, choose where to look next: further out, or inside a bracket that is too wide."""
-        tried = (wins + losses).clip(0.1)
-        share = isotonic_regression(wins / tried, weights=tried, increasing=False).x
-        after = int((share > 0.5).sum())
-        first, last = counts[0], counts[-1]
-        span = min(max(last / first, 1.05), 2)
-        if after == 0:
-            self.given_up = "even one pattern fails in half of the trials" * (first == 1)
-            self._to_scout = [min(first / span**power, first - 1) for power in (0.5, 1.5)]
-        elif after == len(counts):
-            highest = HIGHEST_LOAD * self.size
-            self.given_up = f"success stays above 50% up to α = {HIGHEST_LOAD}" * (last >= highest)
-            self._to_scout = [min(max(last * span**power, last + 1), highest) for power in (0.5, 1.5)]
-        else:
-            low, gap = counts[after - 1], counts[after] - counts[after - 1]
-            if gap == 1 or (gap <= 2 * math.sqrt(low) and share[after - 1] - share[after] < 0.8):
-                return True
-            self._to_scout = [low + gap / 3, low + 2 * gap / 3]
-        return False
+    def _scout(self, loads: tuple[float, ...]) -> list[Sample]:
+        counts = {max(1, round(min(load, HIGHEST_LOAD) * self.size)) for load in loads} - self._scouted.keys()
+        return [self._sample(count, SCOUTS) for count in sorted(counts)]
 
+    def _sample(self, count: int, trials: int) -> Sample:
+        self._scouted[count] = min(trials, self.most_trials)
+        self.planned.append(Sample(count, range(self._scouted[count])))
+        return self.planned[-1]
 
-def _fit(counts: Floats, wins: Floats, losses: Floats) -> tuple[float, float]:
-    """The centre and width of a normal curve through the results. They choose loads, and are not reported.
+    def _second_looks(self) -> list[Sample]:
+        """More trials at loads that are far from the crossing and still near 50%, as on a flat curve."""
+        low, high = self.found.bracket
+        samples = []
+        for count, trials in [*self._scouted.items()]:
+            load, excess = count / self.size, self._shares[count] - 0.5
+            is_open = abs(excess) < CLEAR * 0.5 / math.sqrt(trials) and trials < min(
+                MOST_LOOKS, self.most_trials
+            )
+            may_recover = excess > 0 and math.isnan(self.found.recovery)
+            matters = FAR * load < low or (FAR * high < load and (may_recover or not load > self.found.high))
+            if is_open and matters and not self.tolerance:
+                samples.append(self._sample(count, 4 * trials))
+        return samples
 
-    A weak pull of the width toward √P keeps it finite when the results look like a step.
-    """
-    start = counts[np.cumsum(losses - wins).argmin()]
-    unit = math.sqrt(start)
+    def _next_loads(self) -> tuple[float, ...]:
+        """Where the search goes on: further out, or inside a bracket that is too wide."""
+        counts, (low, high) = sorted(self._scouted), self.found.bracket
+        loads = []
+        if low == 0 or (not self.tolerance and self._shares[counts[0]] < 0.8):
+            loads.append(min(counts[0] / self.size, high) / 2)
+        if high == math.inf:
+            loads.append(low * min(max(low * self.size / counts[max(len(counts) - 2, 0)], 1.05) ** 1.5, 2))
+        elif low > 0 and (high > FAR * low or self._share(low) - self._share(high) > 0.6):
+            loads += [low * (high / low) ** share for share in (1 / 3, 2 / 3)]
+        may_recover = any(self._shares[count] for count in counts[-2:]) and math.isnan(self.found.recovery)
+        if (
+            self._is_first
+            and may_recover
+            and not self.tolerance
+            and 2 * counts[-1] * self.size <= MOST_ENTRIES
+        ):
+            loads.append(2 * counts[-1] / self.size)
+        return tuple(loads)
 
-    def cost(x: Floats) -> float:
-        deviates = (start + x[0] * unit - counts) / (unit * np.exp(x[1]))
-        return float(x[1] ** 2 - wins @ log_ndtr(deviates) - losses @ log_ndtr(-deviates))
-
-    bounds = [((counts[0] / 2 - start) / unit, (2 * counts[-1] - start) / unit), (-4, 4)]
-    shift, log_width = minimize(cost, [0.0, 0.0], method="L-BFGS-B", bounds=bounds).x
-    # Rounded, so that another machine's last digits choose the same loads.
-    return round(float(start + shift * unit), 1), round(unit * math.exp(log_width), 2)
+    def _next_pair(self) -> tuple[int, int]:
+        """Far enough apart to enclose the crossing and give its slope, and close enough to have no bias."""
+        low, high = self.found.bracket
+        centre, half = math.sqrt(low * high), 0.12
+        if self.found.load > 0:
+            centre = self.found.load
+        if self.found.stderr > 0:
+            error = self._scatter / math.sqrt(self._block_end)
+            half = min(
+                max(
+                    (CLEARANCE if self.trials > SCOUTS else FIRST_CLEARANCE) * error,
+                    math.sqrt(BIAS * error / bend(1 / self._scatter)),
+                ),
+                0.12,
+            )
+        below = max(1, round(centre * self.size * math.exp(-half)))
+        return below, max(below + 1, round(centre * self.size * math.exp(half)))

@@ -4,7 +4,7 @@ import logging
 import math
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from simulate.runner.progress import reporting
 from simulate.store.covariances import add_covariances
 from simulate.store.coverage import Coverage
 from simulate.store.grid import Grid, Stage
-from simulate.store.identity import Description
+from simulate.store.identity import Identity
 from simulate.store.lines import appending
 from simulate.store.records import add_records, check_room, new_record
 from simulate.store.run import Run, open_run
@@ -121,7 +121,7 @@ def run(
             execute = partial(run_on_cluster, client=stack.enter_context(connect(scheduler)))
         identity = checked_identity(Prober(model, packed, execute), out, accept_changed_code)
         append = stack.enter_context(appending(out))
-        for stage in _stages(model.grids, identity.protocols, out):
+        for stage in _stages(model.grids, identity, out):
             matrices = model.matrices(stage.grids)
             record = new_record(with_digests(identity, matrices), stage.grids)
             check_room(out, [record])
@@ -153,14 +153,14 @@ def run(
     return open_run(out)
 
 
-def _stages(grids: tuple[Grid, ...], protocols: Mapping[str, Description], out: Path) -> Iterator[Stage]:
+def _stages(grids: tuple[Grid, ...], model: Identity, out: Path) -> Iterator[Stage]:
     """The study's own grids go with the first stage, which is the only one without a precision."""
     if not any(grid.precision for grid in grids):
         yield Stage(grids)
         return
     from simulate.capacity.stages import stages
 
-    for number, stage in enumerate(stages(grids, protocols, out)):
+    for number, stage in enumerate(stages(grids, model, out, room_for)):
         yield stage if number else stage._replace(grids=grids + stage.grids)
 
 

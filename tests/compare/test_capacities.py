@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import compare
@@ -15,7 +16,8 @@ def capacities(folder, tolerance=0.0, **keys):
 def cover_crossing(size, trials, rng):
     """By Cover's formula, the first inseparable count is 1 + the tosses that a coin needs for N heads."""
     first = size + rng.negative_binomial(size, 0.5, trials) + 1
-    return crossing(LOADS, (np.round(LOADS * size) < first[:, None]).astype(float), rng)
+    counts = np.round(LOADS * size)
+    return crossing(pd.DataFrame(1.0 * (counts < first[:, None]), columns=counts), size)
 
 
 def nominal(covered):
@@ -44,7 +46,7 @@ def test_intervals_of_the_50_percent_load_cover_at_their_nominal_rate(experiment
 
 def test_intervals_of_the_limit_cover_at_their_nominal_rate(experiments):
     fits = [
-        extrapolate([50, 100, 200], [one.load.value for one in sizes], [one.load.stderr for one in sizes])
+        extrapolate([50, 100, 200], [one.load for one in sizes], [one.stderr for one in sizes])
         for sizes in experiments
     ]
     assert nominal([fit.low <= 2 <= fit.high for fit in fits])
@@ -87,7 +89,7 @@ def test_tiny_sizes_are_not_extrapolated(tmp_path):
 
 
 def test_the_systematic_error_counts_in_the_interval_and_the_residual(run):
-    limits = compare.capacities(run, 0.05).dropna(subset="systematic")
+    limits = compare.capacities(run, 0.03).dropna(subset="systematic")
     error = np.hypot(limits["stderr"], limits["systematic"])
     assert limits["systematic"].max() > 0
     assert list(limits["high"] - limits["capacity"]) == pytest.approx(list(1.96 * error), rel=1e-4)
@@ -110,5 +112,19 @@ def test_a_crossing_off_the_grid_is_not_guessed(tmp_path, alphas, side):
 def test_a_coarse_grid_gives_its_bracket_and_no_false_precision(tmp_path):
     row = capacities(tmp_path, trials=30, sizes=40, alphas=[1, 4], protocols="dense").iloc[0]
     assert (row["low"], row["high"]) == (1, 4)
-    assert np.isnan(row["stderr"])
+    assert np.isnan([row["capacity"], row["stderr"]]).all()
     assert "too coarse" in row["note"]
+
+
+def test_the_capacity_is_the_first_fall_of_a_curve_that_recovers(tmp_path):
+    keys = {"sizes": 300, "teacher_density": 0.05, "phis": 0.06, "protocols": "magnitude-retrain"}
+    row = capacities(tmp_path, trials=20, alphas=[0.25, 0.5, 1, 2, 24], **keys).iloc[0]
+    assert row["low"] < 0.45 < row["high"] < 1
+    assert "success recovers at α = 24" in row["note"]
+
+
+def test_a_load_with_ten_weights_has_no_bias():
+    rng = np.random.default_rng(3)
+    found = [cover_crossing(10, 200, rng) for _ in range(1000)]
+    bias = np.mean([(one.load - 2) / one.stderr for one in found])
+    assert abs(bias) < 0.1 + 2 / np.sqrt(len(found))

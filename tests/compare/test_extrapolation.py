@@ -25,41 +25,42 @@ def test_small_sizes_that_spoil_the_fit_are_left_out():
     assert limit.low < 2.43 < limit.high < 2.5
 
 
-def test_a_misfit_is_doubtful_and_its_interval_reaches_the_larger_sizes():
-    limit = extrapolate([50, 100, 200], [1.1, 1.02, 1.01], [0.001] * 3)
-    assert limit.estimate + limit.shift == pytest.approx(1)
-    assert (limit.doubtful, limit.note) == (True, "the sizes do not fit a line in 1/N")
-    assert limit.estimate + 10 * limit.stderr < 1 < limit.high
+def test_a_faster_approach_is_fitted_as_such_and_a_misfit_is_doubtful():
+    limit = extrapolate([50, 100, 200], [1.08, 1.02, 1.005], [0.001] * 3)
+    assert (limit.estimate, limit.note) == (pytest.approx(1), "the correction falls as N^−2")
+    limit = extrapolate([50, 100, 200], [1.0, 1.03, 1.0], [0.001] * 3)
+    assert (limit.doubtful, limit.note.split("; ")[-1]) == (True, "no power of N fits the sizes")
 
 
 @pytest.mark.parametrize(
-    ("sizes", "kept", "refused", "reason"),
-    [
-        ([3, 6, 12], 1, True, "too small"),
-        ([20, 30, 40], 0.1, True, "too small"),
-        ([30, 60, 120], 0.1, False, "N = 30 keeps fewer than 10"),
-        ([10, 15, 20], 1, False, "below 40"),
-        ([100, 110, 120], 1, False, "factor of 2"),
-    ],
+    ("sizes", "kept", "refused"),
+    [([3, 6, 12], 1, True), ([20, 30, 40], 0.1, True), ([30, 60, 120], 0.1, False), ([10, 15, 20], 1, False)],
 )
-def test_flat_values_do_not_make_up_for_poor_sizes(sizes, kept, refused, reason):
+def test_flat_values_do_not_make_up_for_small_sizes(sizes, kept, refused):
     limit = extrapolate(sizes, [1, 1, 1], [0.01] * 3, kept_fraction=kept)
     assert (np.isnan(limit.estimate), limit.doubtful) == (refused, not refused)
-    assert reason in limit.note
+    assert "small" in limit.note
 
 
-def test_the_systematic_error_covers_a_slow_approach():
-    """The loads of 1% errors at φ = 0.9, where theory gives 1.855."""
-    values, errors = 1.855 - np.array([0.148, 0.101, 0.050, 0.031]), 1.25 * ERRORS
-    line, limit = fit_line(1 / SIZES, values, errors), extrapolate(SIZES, values, errors)
-    assert line.intercept + 3 * line.intercept_stderr < 1.855 < limit.estimate + limit.systematic < 1.88
-    slow = limits(2 - SIZES**-0.7 * 3)
+@pytest.mark.parametrize("correction", [-3 * SIZES**-0.7, 0.5 / np.sqrt(SIZES)])
+def test_the_systematic_error_covers_a_slow_approach(correction):
+    slow = limits(2 + correction)
     assert np.mean([abs(each.estimate - 2) < 1.96 * each.stderr for each in slow]) < 0.5
     assert np.mean([each.low < 2 < each.high for each in slow]) > 0.9
 
 
-@pytest.mark.parametrize("slope", [0, -1])
-def test_the_systematic_error_leaves_a_good_limit_alone(slope):
+@pytest.mark.parametrize(("slope", "widening"), [(0, 1.15), (-1, 1.4)])
+def test_the_systematic_error_leaves_a_good_limit_alone(slope, widening):
     found = limits(1.535 + slope / SIZES)
-    assert np.mean([np.hypot(1, each.systematic / each.stderr) for each in found]) < 1.15
+    assert np.mean([each.error / each.stderr for each in found]) < widening
     assert 0.92 < np.mean([each.low < 1.535 < each.high for each in found]) < 0.99
+
+
+@pytest.mark.parametrize(("phi", "sizes"), [(0.25, [50, 100, 200, 400]), (1 / 3, [100, 200, 400])])
+def test_the_rounding_of_the_kept_weights_does_not_bend_the_fit(phi, sizes):
+    sizes = np.array(sizes)
+    values, errors = 2 * np.floor(phi * sizes + 0.5) / sizes - 0.5 / sizes, [0.001] * len(sizes)
+    limit = extrapolate(sizes, values, errors, kept_fraction=phi)
+    assert abs(limit.estimate - 2 * phi) < 0.1 * limit.stderr < 0.001
+    assert not limit.doubtful
+    assert fit_line(1 / sizes, values, errors).p_value < 0.01

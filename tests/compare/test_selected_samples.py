@@ -1,11 +1,13 @@
 """Trials that drop out because of their result must not leave a confident number behind."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import compare
 import simulate
-from simulate.capacity import crossing_of_success
+from simulate.capacity import capacity_at_size
+from simulate.capacity.outcomes import LOST
 
 LOADS = np.arange(1.0, 3.05, 0.2)
 
@@ -60,10 +62,9 @@ def test_success_allows_for_the_lost_trials_in_the_table_and_the_figure(raising)
 def test_a_harmless_loss_keeps_the_capacity():
     rng = np.random.default_rng(0)
     successes = (rng.normal(2, 0.3, (400, 1)) > LOADS).astype(float)
-    lost = np.zeros(successes.shape, bool)
-    lost[0] = True
-    found = crossing_of_success(LOADS, np.where(lost, np.nan, successes), lost, rng)
-    assert abs(found.load.value - 2) < 3 * found.load.stderr
+    successes[0] = LOST
+    found = capacity_at_size(pd.DataFrame(successes, columns=np.round(100 * LOADS)), 100)
+    assert abs(found.load - 2) < 3 * found.stderr
     assert "1 of 400" in found.note
 
 
@@ -80,17 +81,6 @@ def test_a_tolerance_reached_within_the_dense_transition_is_doubtful(tmp_path):
     assert "selected sample" in sizes[0].note
     assert limit.doubtful
     assert "rests on doubtful loads at N = 20" in limit.note
-
-
-@pytest.mark.parametrize(
-    ("sampled", "doubtful"), [([0.3, 0.4], True), ([1.1, 1.2], True), ([0.4, 1.0], False)]
-)
-def test_a_tolerance_reached_among_loads_with_few_trials_is_doubtful(tmp_path, sampled, doubtful):
-    keys = {"trials": 12, "sizes": 60, "alphas": [0.6, 0.8, 1.1], "phis": 0.5, "protocols": "magnitude"}
-    stored = run(tmp_path, also=[{"trials": 60, "alphas": sampled}], **keys)
-    found = compare.capacities(stored, 0.01).iloc[0]
-    assert 0.6 < found["capacity"] < 1
-    assert found["doubtful"] == ("loads with few trials" in found["note"]) == doubtful
 
 
 def test_a_mean_over_few_of_the_trials_is_marked_and_not_judged(past_capacity):
