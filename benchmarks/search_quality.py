@@ -17,9 +17,11 @@ from sklearn.datasets import load_digits
 from sklearn.preprocessing import scale as standardised
 from threadpoolctl import threadpool_limits
 
-import theory
 from simulate import fewest_weights, max_margin
 from simulate.search import fewest_features, find_mask, smallest_support
+from simulate.search.goal import as_goal
+from simulate.search.rounds import Searcher, unit_work
+from theory import ceiling
 
 STARTS = {0.2: 1.1, 0.5: 1.75}  # each kept fraction, and the first load to try
 PAIRS = (3, 8), (1, 8), (8, 9), (3, 9), (5, 9), (7, 9), (2, 3), (4, 9)
@@ -64,19 +66,34 @@ def proven(patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
     return smallest_support(patterns, kept)
 
 
+def annealed(patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
+    """The search at effort 1 without its last resort, elimination, which takes over a minute at N = 1600."""
+    goal = as_goal(patterns, False, None, 0.0, ())
+    if not goal.met_by(dense := goal.solve(goal.candidates)):
+        return None
+    largest = np.argsort(-np.abs(dense.weights), kind="stable")[:kept]
+    return Searcher(goal, np.random.default_rng(seed)).search(largest, unit_work(goal))
+
+
 def capacities(name: str, cases: list[tuple[object, Callable, int, int]], scale: float) -> Rows:
-    yield [name, "Instances", *(cell for phi in STARTS for cell in (f"φ = {phi}", "Time (s)"))]
+    yield [name, "Instances", *(cell for phi in STARTS for cell in (f"φ = {phi}", "Ceiling", "Time (s)"))]
     for label, method, size, instances in cases:
-        count = math.ceil(instances * scale)
-        yield [label, count, *(cell for phi in STARTS for cell in half_load(method, size, phi, count))]
-    estimates = (float(theory.capacity("best-mask", phi).capacity) for phi in STARTS)
-    yield ["2m(φ)", "", *(cell for estimate in estimates for cell in (f"{estimate:.3f}", ""))]
+        row = [label, count := math.ceil(instances * scale)]
+        for phi in STARTS:
+            load, seconds = half_load(method, size, phi, count)
+            row += [load, f"{ceiling.best_mask(phi, size=size).capacity:.3f}", seconds]
+        yield row
 
 
 def against_size(scale: float) -> Rows:
     """The search's 50% load at effort 1."""
     counts = {400: 40, 200: 40, 100: 100, 50: 200}
     return capacities("N", [(size, partial(searched, 1), size, n) for size, n in counts.items()], scale)
+
+
+def large_sizes(scale: float) -> Rows:
+    """The 50% load of annealing and swaps at effort 1."""
+    return capacities("N", [(800, annealed, 800, 50), (1600, annealed, 1600, 32)], scale)
 
 
 def against_effort(scale: float) -> Rows:
@@ -136,7 +153,10 @@ def digits(scale: float) -> Rows:
         ]
 
 
-TABLES = {table.__name__: table for table in (against_size, against_effort, best_mask, attained, digits)}
+TABLES = {
+    table.__name__: table
+    for table in (against_size, large_sizes, against_effort, best_mask, attained, digits)
+}
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ class Goal:
 
     def solve(self, chosen: Indices, start: Floats | None = None) -> Solution:
         """The max-margin perceptron on a support."""
-        columns = self.patterns[:, self.support(chosen)]
+        columns = self.patterns.take(self.support(chosen), axis=1)
         if columns.size == 0:  # a column of zeros stands for no column at all
             columns = np.zeros((len(columns), 1))
         return max_margin(columns, start, self.positive, self.labels)

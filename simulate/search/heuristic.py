@@ -1,6 +1,5 @@
 """The search as a whole: annealing proposes supports, swaps improve them, and the solver judges them."""
 
-import math
 import operator
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 from simulate.common.arrays import Indices
 from simulate.search.elimination import eliminate
 from simulate.search.goal import as_goal, non_negative
-from simulate.search.rounds import Searcher
+from simulate.search.rounds import Searcher, unit_work
 
 
 def find_mask(
@@ -66,7 +65,7 @@ def find_mask(
     found = None
     if kept and effort:
         searcher = Searcher(goal, rng)
-        found = searcher.search(ranked[:kept], effort * _allowance(goal.patterns.size))
+        found = searcher.search(ranked[:kept], effort * unit_work(goal))
     if found is None:
         found = eliminate(goal, everything, kept)
     return goal.support(found) if len(found) == kept else None
@@ -108,7 +107,7 @@ def fewest_features(
     chosen = eliminate(goal, goal.candidates)
     if effort and len(chosen) > 1:
         searcher = Searcher(goal, np.random.default_rng(rng))
-        work = effort * max(_allowance(goal.patterns.size), 1e9)
+        work = effort * max(unit_work(goal), 1e9)
         while len(chosen) > 1:
             start = np.delete(chosen, goal.magnitudes(chosen, goal.solve(chosen)).argmin())
             found = searcher.search(start, work)
@@ -116,9 +115,3 @@ def fewest_features(
                 break
             chosen = eliminate(goal, found)
     return goal.support(chosen)
-
-
-def _allowance(entries: int) -> float:
-    """The work of unit effort: in proportion to the matrix up to 500 × 400, and to its square root beyond."""
-    share = entries / 200_000
-    return 1.5e9 * min(share, math.sqrt(share))

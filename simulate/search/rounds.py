@@ -21,6 +21,12 @@ POLISHED = 0.35  # it is promising if among this share of the annealed ones, by 
 RIVAL = 1.3  # and within this factor of the best
 
 
+def unit_work(goal: Goal) -> float:
+    """The work of effort 1: in proportion to the matrix up to 500 × 400, and to its square root beyond."""
+    share = goal.patterns.size / 200_000
+    return 1.5e9 * min(share, math.sqrt(share))
+
+
 class Searcher:
     """What the searches on one goal share."""
 
