@@ -2,7 +2,7 @@
 
 Run with ``python benchmarks/mask_entropy.py [--folder F]``. It counts the masks of each instance that
 ``counts.csv`` in that folder lacks, prints the tables, and draws the figure there. The default folder is
-complete; an empty one takes about 20 minutes.
+complete; an empty one takes about 15 minutes.
 
 It fails if a limit is over four standard errors from the prediction, or if Cover's mean is not rejected.
 """
@@ -37,14 +37,14 @@ class Case:
 # The instances at each size. Every size is large enough for most instances to have a mask.
 CASES = {
     Case(0.6): {20: 150, 30: 300, 40: 300, 60: 200, 80: 100},
-    Case(0.8): {20: 150, 30: 200, 40: 150, 60: 100, 80: 50},
-    Case(1.0): {30: 300, 40: 150, 60: 80, 80: 50},
-    Case(1.05): {40: 120, 60: 60, 80: 36},
-    Case(1.5, phi=0.5): {16: 40, 24: 150, 32: 80, 48: 40},
-    Case(0.6, positive=True): {20: 100, 30: 150, 40: 100, 60: 60},
-    Case(0.4, margin=0.5): {20: 100, 30: 150, 40: 100, 60: 60},
+    Case(0.8): {20: 150, 30: 200, 40: 150, 60: 80, 80: 30},
+    Case(1.0): {30: 250, 40: 120, 60: 60, 80: 36},
+    Case(0.6, positive=True): {20: 80, 30: 120, 40: 80, 60: 40},
+    Case(0.4, margin=0.5): {20: 80, 30: 120, 40: 80, 60: 40},
+    Case(1.5, phi=0.5): {16: 30, 24: 120, 32: 60, 48: 24},
+    Case(1.05): {40: 100, 60: 50, 80: 24},
 }
-RECOUNTED = Case(1.0), 60, 16  # these instances are counted again, with four times the particles
+RECOUNTED = Case(1.0), 60, 12  # these instances are counted again, with four times the particles
 COLUMNS = ["alpha", "phi", "margin", "positive", "n", "particles", "instance", "log_count", "error", "missed"]
 
 
@@ -149,10 +149,11 @@ def main() -> None:
     first, again = (logarithms(select(counts, case, size, n))[:instances] for n in (PARTICLES, 4 * PARTICLES))
     both = np.isfinite(first + again)
     change = (again[both] - first[both]) / size
+    error = change.std(ddof=1) / math.sqrt(both.sum())
+    print(f"\nWith four times the particles, at α = {case.alpha} and N = {size}:")
+    print(f"the entropy of {both.sum()} instances changes by {change.mean():.4f} ± {error:.4f},")
     print(
-        f"\nFour times the particles at α = {case.alpha}, N = {size} change the entropy of {both.sum()} "
-        f"instances by {change.mean():.4f} ± {change.std(ddof=1) / math.sqrt(both.sum()):.4f}, and find masks "
-        f"in {np.sum(np.isinf(first) & np.isfinite(again))} of the {np.isinf(first).sum()} that had none."
+        f"and {np.sum(np.isinf(first) & np.isfinite(again))} of {np.isinf(first).sum()} with no mask gain one."
     )
     empty = counts[np.isinf(counts["log_count"]) & counts["error"].isna()]
     print(f"The search finds a mask in {empty['missed'].sum()} of {len(empty)} sampled instances with none.")

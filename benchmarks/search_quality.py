@@ -66,13 +66,13 @@ def proven(patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
     return smallest_support(patterns, kept)
 
 
-def annealed(patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
-    """The search at effort 1 without its last resort, elimination, which takes over a minute at N = 1600."""
+def annealed(effort: float, patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
+    """The search without its last resort, elimination, which takes over a minute at N = 1600."""
     goal = as_goal(patterns, False, None, 0.0, ())
     if not goal.met_by(dense := goal.solve(goal.candidates)):
         return None
     largest = np.argsort(-np.abs(dense.weights), kind="stable")[:kept]
-    return Searcher(goal, np.random.default_rng(seed)).search(largest, unit_work(goal))
+    return Searcher(goal, np.random.default_rng(seed)).search(largest, effort * unit_work(goal))
 
 
 def capacities(name: str, cases: list[tuple[object, Callable, int, int]], scale: float) -> Rows:
@@ -93,7 +93,13 @@ def against_size(scale: float) -> Rows:
 
 def large_sizes(scale: float) -> Rows:
     """The 50% load of annealing and swaps at effort 1."""
-    return capacities("N", [(800, annealed, 800, 50), (1600, annealed, 1600, 32)], scale)
+    cases = [(size, partial(annealed, 1), size, n) for size, n in {800: 50, 1600: 32}.items()]
+    return capacities("N", cases, scale)
+
+
+def large_effort(scale: float) -> Rows:
+    """The 50% load of annealing and swaps at N = 800, with less effort."""
+    return capacities("Effort", [(0.1, partial(annealed, 0.1), 800, 50)], scale)
 
 
 def against_effort(scale: float) -> Rows:
@@ -155,7 +161,7 @@ def digits(scale: float) -> Rows:
 
 TABLES = {
     table.__name__: table
-    for table in (against_size, large_sizes, against_effort, best_mask, attained, digits)
+    for table in (against_size, large_sizes, against_effort, large_effort, best_mask, attained, digits)
 }
 
 

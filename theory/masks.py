@@ -16,7 +16,17 @@ from theory.records import Prediction, broadcast
 
 @dataclass(frozen=True)
 class Overlap(Prediction):
-    """The smallest kept magnitude, the kept share of |w|², and the cosine with the dense vector."""
+    """What a mask leaves of a vector of standard normal weights.
+
+    Attributes
+    ----------
+    threshold
+        The smallest kept magnitude.
+    mass
+        The kept share of |w|².
+    overlap
+        The cosine between the pruned and the dense vector.
+    """
 
     threshold: Floats
     mass: Floats
@@ -39,6 +49,11 @@ def overlap(kept_fraction: ArrayLike, mask: str = "magnitude") -> Overlap:
     Returns
     -------
     Overlap
+
+    Examples
+    --------
+    >>> round(overlap(0.5).mass, 4)
+    0.9287
     """
     domain.choice("mask", mask, domain.MASKS)
 
@@ -72,7 +87,11 @@ def removed_mass_rule(kept: int, size: int, mask: str) -> tuple[Array, Array]:
 
 
 def _removed_mass_moments(kept: int, size: int) -> tuple[float, float]:
-    """Given the smallest kept weight, the removed ones are independent; their share is independent of |w|."""
+    """The mean and variance of the removed share of |w|².
+
+    Given the smallest kept weight, the removed ones are independent, which gives the moments of their sum of
+    squares. The share is independent of |w|, so its moments are those divided by the moments of |w|².
+    """
     removed = size - kept
     above, weights = _beta_rule(kept, removed + 1)
     half_square = _threshold(above) ** 2 / 2
