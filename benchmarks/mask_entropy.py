@@ -152,9 +152,8 @@ def main() -> None:
     error = change.std(ddof=1) / math.sqrt(both.sum())
     print(f"\nWith four times the particles, at α = {case.alpha} and N = {size}:")
     print(f"the entropy of {both.sum()} instances changes by {change.mean():.4f} ± {error:.4f},")
-    print(
-        f"and {np.sum(np.isinf(first) & np.isfinite(again))} of {np.isinf(first).sum()} with no mask gain one."
-    )
+    empty = np.isinf(first)
+    print(f"and {np.isfinite(again[empty]).sum()} of the {empty.sum()} that had no mask gain one.")
     empty = counts[np.isinf(counts["log_count"]) & counts["error"].isna()]
     print(f"The search finds a mask in {empty['missed'].sum()} of {len(empty)} sampled instances with none.")
 

@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -28,7 +29,15 @@ PAIRS = (3, 8), (1, 8), (8, 9), (3, 9), (5, 9), (7, 9), (2, 3), (4, 9)
 Rows = Iterator[list[object]]
 
 
-def half_load(method: Callable, size: int, phi: float, instances: int) -> tuple[str, str]:
+class Load(NamedTuple):
+    value: float
+    error: float
+
+    def __str__(self) -> str:
+        return "too few instances" if math.isnan(self.value) else f"{self.value:.3f} ± {self.error:.3f}"
+
+
+def half_load(method: Callable, size: int, phi: float, instances: int) -> tuple[Load, str]:
     """The load of 50% success with its standard error, and the mean processor time of an instance.
 
     Each instance is fresh. Its load is a step above the last after a success, and a step below after a
@@ -45,17 +54,26 @@ def half_load(method: Callable, size: int, phi: float, instances: int) -> tuple[
     return probit_middle(np.array(loads), np.array(found)), f"{seconds:.2g}"
 
 
-def probit_middle(loads: np.ndarray, found: np.ndarray) -> str:
+def probit_middle(loads: np.ndarray, found: np.ndarray) -> Load:
     """Where the most likely probit curve crosses one half, with the error from Fisher's information."""
     if found.all() or not found.any() or loads[found].max() <= loads[~found].min():
-        return "too few instances"
+        return Load(math.nan, math.nan)
     design = np.column_stack([np.ones(len(loads)), (loads.mean() - loads) / loads.std()])
     fit = minimize(lambda line: -norm.logcdf((2 * found - 1) * (design @ line)).sum(), [0.0, 1.0]).x
     heights = design @ fit
     weights = np.exp(2 * norm.logpdf(heights) - norm.logcdf(heights) - norm.logsf(heights))
     gradient = loads.std() * np.array([1, -fit[0] / fit[1]]) / fit[1]
     variance = gradient @ np.linalg.solve(design.T * weights @ design, gradient)
-    return f"{loads.mean() + loads.std() * fit[0] / fit[1]:.3f} ± {math.sqrt(variance):.3f}"
+    return Load(loads.mean() + loads.std() * fit[0] / fit[1], math.sqrt(variance))
+
+
+def limit(loads: dict[int, Load]) -> Load:
+    """Where a straight line in 1/N through the loads at some sizes ends."""
+    values, errors = np.transpose(list(loads.values()))
+    if np.isnan(values).any():
+        return Load(math.nan, math.nan)
+    line, covariance = np.polyfit(1 / np.array(list(loads)), values, 1, w=1 / errors, cov="unscaled")
+    return Load(line[1], math.sqrt(covariance[1, 1]))
 
 
 def searched(effort: float, patterns: np.ndarray, kept: int, seed: int) -> np.ndarray | None:
@@ -86,15 +104,19 @@ def capacities(name: str, cases: list[tuple[object, Callable, int, int]], scale:
 
 
 def against_size(scale: float) -> Rows:
-    """The search's 50% load at effort 1."""
-    counts = {400: 40, 200: 40, 100: 100, 50: 200}
-    return capacities("N", [(size, partial(searched, 1), size, n) for size, n in counts.items()], scale)
-
-
-def large_sizes(scale: float) -> Rows:
-    """The 50% load of annealing and swaps at effort 1."""
-    cases = [(size, partial(annealed, 1), size, n) for size, n in {800: 50, 1600: 32}.items()]
-    return capacities("N", cases, scale)
+    """The search's 50% load at effort 1, and its limit from N = 200 on."""
+    counts = {50: 200, 100: 100, 200: 40, 400: 40, 800: 50, 1600: 32}
+    cases = [(size, partial(searched if size <= 400 else annealed, 1), size, n) for size, n in counts.items()]
+    rows = {}
+    for row in capacities("N", cases, scale):
+        rows[row[0]] = row
+        yield row
+    last: list[object] = ["∞", ""]
+    for phi in STARTS:
+        column = rows["N"].index(f"φ = {phi}")
+        loads = {size: rows[size][column] for size in counts if size >= 200}
+        last += [limit(loads), f"{ceiling.best_mask(phi).capacity:.3f}", ""]
+    yield last
 
 
 def large_effort(scale: float) -> Rows:
@@ -161,7 +183,7 @@ def digits(scale: float) -> Rows:
 
 TABLES = {
     table.__name__: table
-    for table in (against_size, large_sizes, against_effort, large_effort, best_mask, attained, digits)
+    for table in (against_size, against_effort, large_effort, best_mask, attained, digits)
 }
 
 
