@@ -52,14 +52,18 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
         known = ", ".join(f"{phi:g}" for phi in measured)
         raise ValueError(f"the run has no capacity at φ = {missing[0]:g}, only at {known or 'no φ'}")
     shown = sorted(set(phis or measured))
+    swept = {axis for variant, _ in series for axis, value in variant.parameters if value} - {
+        "required_margin"
+    }
     table: dict[tuple[Variant, float], dict[str, Any]] = {}
     for variant, rows in series:
+        zeros = [f"{axis} = 0" for axis, value in variant.parameters if not value and axis in swept]
         rows = rows[rows["phi"].isin(shown)]
         best = np.where(rows["tolerance"] > 0, np.nan, ceiling(model, variant, rows["phi"].to_numpy()))
         rows = rows.assign(error=total_error(rows), ceiling=best, share=rows["capacity"] / best)
         for cell in rows.to_dict("records"):
             row = table.setdefault((variant, cell["n"]), variant.columns | {"n": cell["n"]})
-            row["protocol"] = variant.title
+            row["protocol"] = ", ".join([variant.title, *zeros])
             row |= {f"{field} {cell['phi']:g}": cell[field] for field in FIELDS}
     axes = dict.fromkeys(axis for variant, _ in table for axis, _ in variant.parameters)
     columns = ["protocol", *axes, "n", *(f"{field} {phi:g}" for phi in shown for field in FIELDS)]

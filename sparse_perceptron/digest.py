@@ -41,7 +41,8 @@ def digest(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             below.append(f"After each {estimate}: {' '.join(used)}.")
         for name in DIGITS.keys() & set(frame):
             frame[name] = [float(f"{row[name]:.{DIGITS[name]}g}") for row in rows]
-        frame = frame.drop(columns=[*DETAILS, *["residual"] * ("agreement" in frame)], errors="ignore")
+        hidden = [*DETAILS, "residual"] if "agreement" in frame else [*DETAILS]
+        frame = frame.drop(columns=hidden, errors="ignore")
     elif "theory_error" in frame:
         frame = frame.drop(columns=["patterns", "kept"], errors="ignore")
         frame = frame.rename(columns={"theory_error": "theory_stderr"})
@@ -70,19 +71,26 @@ def digest(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def without_empty(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table without its empty columns."""
     return frame.loc[:, (frame.notna() & (frame.astype(object) != "")).any()] if len(frame) else frame
 
 
 def shown(cell: Any) -> str:
+    """A cell as text."""
     return "-" if cell is None else f"{cell:z.6g}" if isinstance(cell, float) else str(cell)
 
 
-def with_error(value: float, *errors: float) -> str | None:
-    """Such as 1.536(4), or 1.536(4)(12) with a second error."""
+def with_error(value: float, *errors: float, most_places: float = math.inf) -> str | None:
+    """Such as 1.536(4), or 1.536(4)(12) with a second error.
+
+    It keeps to ``most_places`` decimal places, unless the error would not show in them.
+    """
     errors = tuple(error for error in errors if 0 < error < math.inf)
     if not (errors and math.isfinite(value)):
         return None if math.isnan(value) else f"{value:z.4g}"
     places = _places(max(errors))
+    if places > most_places and max(errors) >= 10.0**-most_places:
+        places = int(most_places)
     power = math.floor(math.log10(max(abs(value), *errors)))
     power = 0 if places >= 0 and power >= -4 else power
     digits = "".join(f"({max(round(error * 10.0**places), 1)})" for error in errors)
@@ -101,7 +109,7 @@ def _estimate(row: dict[Any, Any], name: str) -> str | None:
     total = math.hypot(error, systematic if systematic > 0 else 0)
     reach = [abs(end - value) for end in ends]
     if all(map(math.isnan, ends)) or all(1.4 * total <= each <= 2.6 * total for each in reach):
-        return with_error(value, *[error, systematic] * (error > 0))
+        return with_error(value, error, systematic) if error > 0 else with_error(value)
     places = max(_places(max((each for each in reach if 0 < each < math.inf), default=1e-3)), 1)
     form = f"z.{places}f" if places < 6 else "z.6g"
     return "{} [{}, {}]".format(*("?" if math.isnan(each) else format(each, form) for each in (value, *ends)))

@@ -61,7 +61,7 @@ def _cells(row: dict[Any, Any], phi: str) -> list[str]:
     capacity, theory, share = (row[f"{field} {phi}"] for field in ("capacity", "theory", "share"))
     is_unsure = row[f"doubtful {phi}"] is True or (math.isnan(capacity) and row[f"doubtful {phi}"] is False)
     return [
-        (with_error(capacity, row[f"error {phi}"]) or "") + ("?" if is_unsure else ""),
+        (with_error(capacity, row[f"error {phi}"], most_places=3) or "") + ("?" if is_unsure else ""),
         "" if math.isnan(theory) else f"{theory:.3f}",
         "" if math.isnan(share) else f"{100 * share:.0f}",
     ]

@@ -37,7 +37,13 @@ def shares():
 def learners():
     rows = SUMMARY.query("protocol == 'magnitude, retrained' and n == inf").set_index("study")
     cells = [
-        [*names, *(with_error(*rows.loc[study, [f"capacity {phi}", f"error {phi}"]]) for phi in PHIS)]
+        [
+            *names,
+            *(
+                with_error(*rows.loc[study, [f"capacity {phi}", f"error {phi}"]], most_places=3)
+                for phi in PHIS
+            ),
+        ]
         for study, names in LEARNERS.items()
     ]
     return pd.DataFrame(cells, columns=["learner", "patterns", *(f"φ = {phi}" for phi in PHIS)])

@@ -19,7 +19,7 @@ LABELS = {
     "overlap": "overlap with dense w",
     "silent": "share of silent weights",
     "generalisation": "generalisation error",
-    "recovered": "share of the teacher's inputs kept",
+    "recovered": "teacher's inputs kept",
 }
 ELSEWHERE = ("success", "error", "margin", "overlap", "rate", "threshold")  # observables with other figures
 WIDTHS = 2.6  # of a transition on each side of its middle: success goes from 99.5% to 0.5%
@@ -89,7 +89,8 @@ def with_phi(panel: Panel, analysis: Analysis, members: list[Member]) -> list[Me
     """Name the φ in the panel's title if the protocols that prune share it, and else beside each."""
     names = [phi_name(analysis, variant, rows["phi"].iloc[0]) for _, variant, rows in members]
     if len(set(names) - {""}) <= 1:
-        panel.title = titled(panel.title, max(names, default=""))
+        name = max(names, default="")
+        panel.title = titled(panel.title, f"{name} if pruned" if name and "" in names else name)
         return members
     return [
         member._replace(series=member.series._replace(detail=name))

@@ -5,6 +5,7 @@ import math
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -108,7 +109,7 @@ def test_the_summary_has_a_row_for_each_protocol_in_every_format(command, folder
     )
     for format in ("table", "markdown", "latex"):
         (line,) = (line for line in summary("--format", format).out.splitlines() if "1.535" in line)
-        assert with_error(limit["capacity"], error) in line
+        assert with_error(limit["capacity"], error, most_places=3) in line
     for format in ("csv", "table-full", "latex-full"):
         assert "theory 0.5" in summary("--format", format).out
     assert (rows[1]["ceiling 0.5"], rows[1]["share 0.5"]) == pytest.approx(
@@ -136,5 +137,8 @@ def test_latex_fits_an_article_page(folder, tmp_path):
     wide = pd.DataFrame(np.random.default_rng(0).standard_normal((60, 25))).add_prefix("Δ_")
     frames = [compare.capacities(folder), compare.estimates(folder), wide, wide[:0]]
     assert overfull("\n\n".join(FORMATS[name](f) for f in frames for name in ("latex", "latex-full"))) == []
-    assert overfull(formatted(compare.summary(folder), "latex")) == []
+    paper = pd.read_csv(Path(__file__).parents[2] / "figures" / "tables" / "summary.csv").query(
+        "study == 'main'"
+    )
+    assert overfull(formatted(paper, "latex")) == []
     assert overfull(rf"\begin{{tabular}}{{l}}{'wide ' * 30}\end{{tabular}}")
