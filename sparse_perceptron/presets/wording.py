@@ -13,11 +13,6 @@ Row = Mapping[Any, Any]
 STANDARD_ERRORS = 3
 
 
-def capitalised(text: str) -> str:
-    """The text as the start of a sentence."""
-    return text[:1].upper() + text[1:]
-
-
 def listed(heading: str, lines: Iterable[str]) -> str:
     """A list in Markdown."""
     return "\n".join([heading, *(f"- {line}" for line in lines)])

@@ -9,7 +9,6 @@ import pytest
 import compare
 import simulate
 from compare.analysis import Analysis
-from compare.predictions.translation import task_of
 from simulate.capacity.extrapolation import SKEWED
 from sparse_perceptron import presets, reproduction
 from sparse_perceptron.presets.neuron.synapses import fraction_keeping
@@ -128,5 +127,5 @@ def test_only_skewed_inputs_widen_the_error_of_a_limit(tmp_path, input_rate):
 def test_the_shipped_studies_load_and_have_a_dense_baseline(preset):
     for path in presets.study_files(preset).values():
         model = simulate.load_study(path).build().identity
-        assert task_of(model).positive == (preset == "neuron")
+        assert ("signs" in model.task) == (preset == "neuron")
         assert "dense" in model.protocols

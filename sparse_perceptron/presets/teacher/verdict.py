@@ -1,28 +1,28 @@
 """When does pruning help generalisation, and what is the best φ?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from compare.analysis import size_name
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.teacher.generalisation import best_fractions, errors_of
-from sparse_perceptron.presets.wording import Row, agreement, capitalised, listed, with_error
+from sparse_perceptron.presets.wording import agreement, listed, with_error
 
 TERMS = (
     "Pruning helps if the error on fresh patterns "
     "falls below that of the dense weights on the same trials, by a test at 1% that allows for the number of "
-    "comparisons. The best φ is the best of those tried. Errors are one standard error."
+    "comparisons. The best φ is the best of those tried. Errors are one standard error. "
+    "`tables/best-phi.csv` has each load."
 )
 AT_EDGE = (
-    "† The smallest φ with a sound result. Below it, either none was tried, or too many trials have no "
-    "weights to measure: retraining needs the kept weights to store every pattern."
+    "At some loads the best φ is the smallest with a sound result. Below it, either none was tried, or too "
+    "many trials have no weights to measure: retraining needs the kept weights to store every pattern."
 )
 
 
 def verdict(analyses: Analyses) -> list[str]:
-    """The answer for each teacher, from the sparsest up, and then the gain at each load."""
+    """The answer for each teacher, from the sparsest up."""
     tables = {each.run.model.task["teacher_density"]: best_fractions(each) for each in analyses.values()}
     tables = dict(sorted(tables.items()))
     paragraphs = [
@@ -31,7 +31,6 @@ def verdict(analyses: Analyses) -> list[str]:
             (f"Teacher density {density:g}: {_answer(table)}" for density, table in tables.items()),
         ),
         TERMS,
-        *(text for density, table in tables.items() for text in _by_load(float(density), table)),
     ]
     if any((table["is_least"] & table["helps"]).any() for table in tables.values()):
         paragraphs.append(AT_EDGE)
@@ -61,30 +60,6 @@ def _gain(table: pd.DataFrame) -> str:
         f"{_span('φ', best['phi'])}. It removes up to {-top['ratio']:.0%} of the error, at "
         f"α = {top['alpha']:g} and φ = {top['phi']:g} ({top['title']}). That mask holds "
         f"{top['recovered']:.0%} of the teacher's inputs, where a random one holds {100 * top['phi']:g}%."
-    )
-
-
-def _by_load(density: float, table: pd.DataFrame) -> Iterator[str]:
-    for title, rows in table.groupby("title", sort=False):
-        if rows["helps"].any():
-            heading = f"{capitalised(str(title))}, teacher density {density:g}"
-            yield listed(f"{heading}, {size_name(rows['n'].max())}:", map(_line, rows.to_dict("records")))
-
-
-def _line(row: Row) -> str:
-    if not row["is_tested"]:
-        return f"α = {row['alpha']:g}: there are too few trials to tell."
-    if not row["helps"]:
-        return f"α = {row['alpha']:g}: no gain is seen on the dense {row['dense']:.3f}."
-    remarks = {
-        f"theory {row['theory']:.3f}": np.isfinite(row["theory"]),
-        f"theory prefers φ = {row['theory_phi']:g}": abs(row["theory_phi"] - row["phi"]) > 0,
-        f"{_span('φ', [row['phi_low'], row['phi_high']])} do as well": row["phi_low"] < row["phi_high"],
-    }
-    text = "; ".join(remark for remark, applies in remarks.items() if applies)
-    return (
-        f"α = {row['alpha']:g}: from {row['dense']:.3f} to {with_error(row['estimate'], row['stderr'])} "
-        f"at φ = {row['phi']:g}{'†' if row['is_least'] else ''}" + (f" ({text})." if text else ".")
     )
 
 
