@@ -78,7 +78,6 @@ def as_latex(frame: pd.DataFrame, notes: Sequence[str] = (), parts: Sequence[Seq
     header = [SYMBOLS.get(name, name) for name in header]
     body = [[_with_signs(cell) for cell in row] for row in body]
     aligned = ["r" if dtype.kind in "iuf" else "l" for dtype in frame.dtypes]
-    size = "footnotesize" if parts else "scriptsize"
     if not parts and len(parts := _wrapped([header, *body], MOST_CHARACTERS)) > 1:
         parts = [[len(header), *part] for part in _wrapped([header, *body], MOST_CHARACTERS - 10)]
         header, aligned = [*header, "row"], [*aligned, "r"]
@@ -93,7 +92,7 @@ def as_latex(frame: pd.DataFrame, notes: Sequence[str] = (), parts: Sequence[Seq
             begin = r"\begin{tabular}{@{}" + "".join(aligned[column] for column in part) + "@{}}"
             blocks.append("\n".join([begin, r"\hline", top, r"\hline", *lines, r"\hline", r"\end{tabular}"]))
     text = "\n\n\\smallskip\\noindent\n".join([*blocks, *map(latex, notes)])
-    return "{\\" + size + "\\setlength{\\tabcolsep}{2pt}\\noindent\n" + text + "\\par}"
+    return "{\\scriptsize\\setlength{\\tabcolsep}{2pt}\\noindent\n" + text + "\\par}"
 
 
 def _with_signs(cell: str) -> str:
