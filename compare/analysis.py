@@ -39,7 +39,7 @@ class Analysis:
 
     @property
     def name(self) -> str:
-        return f"{self.run.model.learner}, {self.ensemble}"
+        return f"{learner_name(self.run.model)}, {self.ensemble}"
 
     @cached_property
     def estimates(self) -> pd.DataFrame:
@@ -66,7 +66,7 @@ class Analysis:
         return by_variant(self.run.model, table)
 
     def retrains(self, variant: Variant) -> bool:
-        return "error" not in self.run.model.protocols[variant.protocol].observables
+        return not self.run.model.protocols[variant.protocol].always_errs
 
     def prunes(self, variant: Variant) -> bool:
         return self.run.model.protocols[variant.protocol].pruned
@@ -100,7 +100,10 @@ def analyse(runs: Sequence[Run], jobs: int | None) -> list[Analysis]:
 def default_labels(analyses: Sequence[Analysis]) -> list[str]:
     """Names that tell runs apart: by what differs in their models, or else by folder, or else by number."""
     folders = [analysis.run.folder.resolve() for analysis in analyses]
-    learners, tasks = [each.run.model.learner for each in analyses], [each.ensemble for each in analyses]
+    learners, tasks = (
+        [learner_name(each.run.model) for each in analyses],
+        [each.ensemble for each in analyses],
+    )
     models = [analysis.name for analysis in analyses]
     choices = (
         learners if len(set(tasks)) == 1 else tasks if len(set(learners)) == 1 else models,
@@ -113,17 +116,27 @@ def default_labels(analyses: Sequence[Analysis]) -> list[str]:
 
 def ensemble_name(model: Identity) -> str:
     """The inputs, and whatever else sets the task apart."""
-    inputs = "0/1" if "input_rate" in model.task else ENSEMBLE_NAMES.get(model.patterns, model.patterns)
-    implied = "threshold" if model.task.keys() & {"input_rate", "output_rate"} else ""
-    implied += "signs" if "inhibitory" in model.task else ""
-    keys = (key for key in model.task if key not in implied)
+    task = model.task
+    is_sparse = "input_rate" in (*task, *model.swept)
+    inputs = ["0/1" if is_sparse else ENSEMBLE_NAMES.get(model.patterns, model.patterns)]
+    if model.covariance:
+        inputs.append(f"covariance {model.covariance}")
+    implied = {"threshold": is_sparse or "output_rate" in task, "signs": "inhibitory" in task}
+    keys = (key for key in task if not implied.get(key))
     return ", ".join(
-        [inputs, *(TASK_NAMES.get(key) or f"{key.replace('_', ' ')} {model.task[key]}" for key in keys)]
+        [*inputs, *(TASK_NAMES.get(key) or f"{key.replace('_', ' ')} {task[key]}" for key in keys)]
     )
 
 
+def learner_name(model: Identity) -> str:
+    """The study's learner, with those of its parameters that are no axis."""
+    keys = [f"{key} {value}" for key, value in model.learner_keys.items() if not isinstance(value, dict)]
+    return f"{model.learner} ({', '.join(keys)})" if keys else model.learner
+
+
 def model_description(model: Identity) -> str:
-    return f"{model.learner} learner, {ensemble_name(model)}"
+    """The learner and the task, for a caption."""
+    return f"{learner_name(model)} learner, {ensemble_name(model)}"
 
 
 def nearest(table: pd.DataFrame, column: str, value: float) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from simulate import Outcome, Run, open_run
 from simulate.capacity import FEWEST_SIZES, Crossing, Limit, fit_line, is_skewed, limit_of, size_to_add
 
 COLUMNS = [
-    *("protocol", "phi", "rounds", "required_margin", "…", "tolerance", "n", "trials", "capacity", "low"),
+    *("protocol", "phi", "parameters", "tolerance", "n", "trials", "capacity", "low"),
     *("high", "stderr", "theory", "kind", "residual", "width", "slope", "chi2", "dof", "p_value", "shift"),
     *("width_exponent", "width_exponent_stderr", "note", "systematic", "doubtful", "theory_error"),
 ]
@@ -82,6 +82,8 @@ def _series(run: Run, predictor: Predictor, curve: Curve) -> list[dict[str, Any]
         if limit.sizes and any(LOWER_BOUND in row["note"] for row in table):
             limit = replace(limit, note=_note(limit.note, LOWER_BOUND))
         advice = size_to_add(limit, precision, found) if precision else ""
+    elif run.model.data:
+        limit = Limit(note="a table has a size of its own, and no limit in N")
     else:
         falls = not fell_short and predictor.capacity(curve.variant, curve.phi).theory == 0
         limit = Limit(note=NO_LIMIT + (FALLS if falls else UNKNOWN_FORM))

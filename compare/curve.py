@@ -54,7 +54,9 @@ class Curve:
         return run.precisions.get((self.variant.protocol, self.phi, self.parameters, self.tolerance))
 
     def has_limit(self, run: Run) -> bool:
-        """Not if its weights are bound to make errors, and none is allowed."""
+        """Not if its weights are bound to make errors, and none is allowed; nor on the user's table."""
+        if run.model.data:
+            return False
         protocol = run.model.protocols[self.variant.protocol]
         if protocol.always_errs and self.phi < 1:
             return bool(self.tolerance)

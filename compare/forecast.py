@@ -16,10 +16,10 @@ from simulate.store import point_table
 THEORY = ["theory", "theory_error", "kind", "note"]
 COLUMNS = {
     "estimates": [
-        *("protocol", "n", "alpha", "phi", "rounds", "p", "required_margin", "…", "observable"),
+        *("protocol", "n", "alpha", "phi", "parameters", "observable"),
         *("patterns", "kept", *THEORY),
     ],
-    "capacity": ["protocol", "phi", "rounds", "required_margin", "…", "tolerance", "n", *THEORY],
+    "capacity": ["protocol", "phi", "parameters", "tolerance", "n", *THEORY],
 }
 
 

@@ -16,21 +16,7 @@ from simulate.store import CELL, TROUBLE, Identity
 
 COUNTS = [outcome.name.lower() for outcome in TROUBLE]
 COLUMNS = [
-    *(
-        "protocol",
-        "n",
-        "alpha",
-        "phi",
-        "rounds",
-        "p",
-        "required_margin",
-        "…",
-        "observable",
-        "trials",
-        "estimate",
-        "low",
-        "high",
-    ),
+    *("protocol", "n", "alpha", "phi", "parameters", "observable", "trials", "estimate", "low", "high"),
     *("stderr", "theory", "kind", "residual", "agreement", "over", "patterns", "kept", "planned", *COUNTS),
     *("stored", "theory_error", "theory_spread", "doubtful", "note"),
 ]

@@ -6,21 +6,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from simulate.store import Identity
+from simulate.study import title_of
 
-RELEASED_COLUMNS = ("rounds", "p", "required_margin")  # which every table has, needed or not
-TITLES = {
-    "magnitude": "magnitude, unchanged",
-    "magnitude-retrain": "magnitude, retrained",
-    "random": "random, unchanged",
-    "random-retrain": "random, retrained",
-    "rule": "rule, unchanged",
-    "rule-retrain": "rule, retrained",
-    "iterative": "magnitude",
-}
 WORDING = {"rounds": "{:g} rounds", "required_margin": "κ = {:g}"}
 
 
 class Variant(NamedTuple):
+    """A protocol's name, and the value of each of its parameters."""
+
     protocol: str
     parameters: tuple[tuple[str, float], ...] = ()
 
@@ -38,9 +31,11 @@ class Variant(NamedTuple):
     def title(self) -> str:
         """Its name for a reader."""
         shown = [
-            WORDING.get(name, f"{name} = {{:g}}").format(value) for name, value in self.parameters if value
+            WORDING[name].format(value) if name in WORDING else f"{name} = {value:g}"
+            for name, value in self.parameters
+            if value
         ]
-        return ", ".join([TITLES.get(self.protocol, self.protocol), *shown])
+        return ", ".join([title_of(self.protocol), *shown])
 
     @property
     def name(self) -> str:
@@ -64,18 +59,18 @@ def by_variant(model: Identity, table: pd.DataFrame) -> Iterator[tuple[Variant, 
     """The rows of each variant, in the order of the protocols and then of the parameters' values."""
     for protocol, description in model.protocols.items():
         rows, names = table[table["protocol"] == protocol], [*description.parameters]
-        for _, part in rows.groupby(names) if names and len(rows) else [(None, rows)] * bool(len(rows)):
+        if rows.empty:
+            continue
+        for _, part in rows.groupby(["protocol", *names], observed=True):
             yield Variant.of(model, part.iloc[0]), part
 
 
 def with_columns(table: pd.DataFrame, model: Identity, columns: list[str]) -> pd.DataFrame:
-    """The table with these columns, and at ``"…"`` among them one for each other parameter of the run."""
-    whole = {"rounds": True} | {
-        name: isinstance(each.default, int)
-        for protocol in model.protocols.values()
-        for name, each in protocol.parameters.items()
-    }
-    place = columns.index("…")
-    others = [name for name in whole if name not in (*columns, *RELEASED_COLUMNS)]
-    table = table.reindex(columns=[*columns[:place], *others, *columns[place + 1 :]])
-    return table.astype({name: "Int64" for name in table.columns if whole.get(name)})
+    """The table with these columns, where ``parameters`` becomes one column for each that the run has."""
+    is_whole: dict[str, bool] = {}
+    for protocol in model.protocols.values():
+        for name, each in protocol.parameters.items():
+            is_whole[name] = is_whole.get(name, True) and (each.whole or isinstance(each.default, int))
+    names, place = sorted(is_whole, key=lambda name: name == "required_margin"), columns.index("parameters")
+    table = table.reindex(columns=[*columns[:place], *names, *columns[place + 1 :]])
+    return table.astype({name: "Int64" for name in names if is_whole[name]})

@@ -19,3 +19,17 @@ PROTOCOLS: dict[str, list[Any]] = {
     "first-inseparable": ["first-inseparable"],
     "fewest-weights": ["train", "fewest-weights"],
 }
+TITLES = {
+    "magnitude": "magnitude, unchanged",
+    "magnitude-retrain": "magnitude, retrained",
+    "random": "random, unchanged",
+    "random-retrain": "random, retrained",
+    "rule": "rule, unchanged",
+    "rule-retrain": "rule, retrained",
+    "iterative": "magnitude",  # which its number of rounds follows
+}
+
+
+def title_of(protocol: str) -> str:
+    """What a figure calls a protocol."""
+    return TITLES.get(protocol, protocol)

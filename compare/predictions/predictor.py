@@ -78,6 +78,8 @@ class Predictor:
         """
 
         def predict(protocol: Steps, task: chain.Task) -> Predicted:
+            if self.model.data and not size:
+                raise chain.NoTheory("it would be for many independent copies of the table")
             if self.model.data and (tolerance or variant.required_margin):
                 raise chain.NoTheory(f"{NOT_GAUSSIAN}: margins and errors are not")
             if self.model.data and not task.full_rank:
@@ -147,7 +149,11 @@ class Predictor:
             except theory.ConvergenceError as error:
                 logging.getLogger(__name__).warning("A prediction is left out: %s", error)
                 return withheld(error)
-            if self.model.data or (self.model.covariance and not size and found.theory_error):
+            if self.model.data:
+                return found._replace(
+                    kind="estimate", note="the theory is for Gaussian inputs of this covariance"
+                )
+            if self.model.covariance and not size and found.theory_error:
                 return found._replace(kind="estimate")  # the largest matrix stands in for a limit
             is_gaussian = self.model.patterns == "gaussian"  # nothing is exact for other inputs
             return found if is_gaussian or found.kind != "exact" else found._replace(kind="asymptotic")

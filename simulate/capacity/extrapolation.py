@@ -122,8 +122,11 @@ def rounding_error(sizes: Floats, kept_fraction: float, scale: float) -> Floats:
 
 def is_skewed(model: Identity) -> bool:
     """Whether the third moment of the inputs survives in the fields, uncancelled by signs or labels."""
-    uneven_labels = "output_rate" in model.task or "teacher_density" in model.task
-    return "signs" in model.task and model.task.get("input_rate", 0.5) != 0.5 and uneven_labels
+    keys = {*model.task, *model.swept}
+    is_sparse = "input_rate" in keys and model.task.get("input_rate") != 0.5
+    return (
+        is_sparse and bool(keys & {"signs", "inhibitory"}) and bool(keys & {"output_rate", "teacher_density"})
+    )
 
 
 def extrapolate(

@@ -42,8 +42,10 @@ class Series:
     ----------
     planned
         All that was asked for. No other result is looked at, even if it is stored.
+    highest
+        No load above this is tried.
     trials
-        How many trials that makes.
+        How many trials are planned.
     given_up
         Why the curve cannot be measured.
     """
@@ -52,6 +54,7 @@ class Series:
     most_trials: int
     tolerance: float = 0.0
     planned: list[Sample] = field(default_factory=list)
+    highest: float = HIGHEST_LOAD
     trials: int = 0
     found: Crossing = field(default_factory=Crossing)
     given_up: str = ""
@@ -88,7 +91,7 @@ class Series:
         if self.found.bracket[0] == 0:
             self.given_up = "even one pattern is too many"
         elif self.found.bracket[1] == math.inf:
-            self.given_up = f"it lies above α = {HIGHEST_LOAD}"
+            self.given_up = f"it lies above α = {self.highest:.3g}"
         elif self.is_ready and not self.found.influence.any():
             self.given_up = "all of its trials fail at the same load, so more of them would not help"
         elif math.isnan(self.found.bracket[0]) or (self.trials > patience and not self.is_ready):
@@ -130,7 +133,7 @@ class Series:
         return self._shares[round(load * self.size)]
 
     def _scout(self, loads: tuple[float, ...]) -> list[Sample]:
-        counts = {max(1, round(min(load, HIGHEST_LOAD) * self.size)) for load in loads} - self._scouted.keys()
+        counts = {max(1, round(min(load, self.highest) * self.size)) for load in loads} - self._scouted.keys()
         return [self._sample(count, SCOUTS) for count in sorted(counts)]
 
     def _sample(self, count: int, trials: int) -> Sample:
@@ -188,5 +191,6 @@ class Series:
                 ),
                 0.12,
             )
-        below = max(1, round(centre * self.size * math.exp(-half)))
-        return below, max(below + 1, round(centre * self.size * math.exp(half)))
+        most = round(self.highest * self.size)
+        below = max(1, min(round(centre * self.size * math.exp(-half)), most - 1))
+        return below, max(below + 1, min(round(centre * self.size * math.exp(half)), most))

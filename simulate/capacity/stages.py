@@ -10,7 +10,7 @@ from typing import Any
 from simulate.capacity.difference import difference, limit_of_difference
 from simulate.capacity.extrapolation import is_skewed
 from simulate.capacity.outcomes import has_limit, outcomes
-from simulate.capacity.series import Sample, Series
+from simulate.capacity.series import HIGHEST_LOAD, Sample, Series
 from simulate.capacity.target import AIM, Target, cost
 from simulate.common import rounded_count
 from simulate.store.grid import Aim, Grid, Stage, with_defaults
@@ -81,7 +81,10 @@ def _targets(grids: Sequence[Grid], model: Identity, fits: Callable[[int], objec
     for aim, ours in asking.items():
         most = max(grid.most_trials or MOST_TRIALS for grid in ours)
         sizes = sorted({size for grid in ours for size in grid.sizes})
-        series = [Series(size, most, aim.tolerance, [*fixed[*aim[:3], size]]) for size in sizes]
+        series = [
+            Series(size, most, aim.tolerance, [*fixed[*aim[:3], size]], _highest(model, size))
+            for size in sizes
+        ]
         spare = SPARE_SIZES if any(grid.adds_sizes for grid in ours) else ()
         targets[aim] = Target(
             precision=min(grid.precision or math.inf for grid in ours),
@@ -89,8 +92,14 @@ def _targets(grids: Sequence[Grid], model: Identity, fits: Callable[[int], objec
             series=series,
             spare_sizes=[size for size in spare if size > sizes[-1] and fits(size)],
             skewed=is_skewed(model),
+            has_limit=not model.data,
         )
     return targets
+
+
+def _highest(model: Identity, size: int) -> float:
+    """The highest load to try. The user's table must keep a row to test on."""
+    return min(HIGHEST_LOAD, (model.rows - 1) / size) if model.rows else HIGHEST_LOAD
 
 
 def _compared(

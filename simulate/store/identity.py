@@ -12,6 +12,7 @@ SETTINGS = {
     **{key: key for key in ("seed", "patterns", "covariance", "learner", "rule", "sweeps", "particles")},
     **{key: key for key in ("random_stream", "sampler_stream")},
     "data": "table's digest",
+    "rows": "table's length",
     "learner_keys": "learner's setting",
 }
 """The fields in which two runs of one model agree, and what messages call them."""
@@ -136,8 +137,10 @@ class Identity(Stored, frozen=True):
     ----------
     seed, patterns, covariance, learner, rule, sweeps, particles
         As in the study, with each plug-in and file by its name.
-    data, covariances
-        The digest of the user's table, and of the user's or the table's covariance at each size.
+    data, rows
+        The digest of the user's table, and how many distinct rows it has.
+    covariances
+        The digest of the user's or the table's covariance at each size.
     learner_keys
         The parameters that the study gives its learner.
     task, swept
@@ -153,6 +156,7 @@ class Identity(Stored, frozen=True):
     seed: int
     patterns: str
     data: str = ""
+    rows: int = 0
     covariance: str = ""
     covariances: dict[int, Annotated[str, Field(pattern="^[0-9a-f]{16}$")]] = {}
     learner: str

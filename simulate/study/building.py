@@ -201,6 +201,7 @@ def _identity(
         seed=setup.seed,
         patterns=table.name if table else built_in or name_of(setup.patterns),
         data=digest(table.rows) if table else "",
+        rows=len(table.rows) if table else 0,
         covariance=inputs.covariance.name if inputs.covariance else "",
         learner=learner.pop("train"),
         learner_keys=learner,

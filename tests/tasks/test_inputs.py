@@ -108,3 +108,22 @@ def test_a_run_knows_its_data_by_their_digest(tmp_path, capsys, key, array):
     np.save(tmp_path / "a.npy", array + np.eye(*array.shape))
     code, _, said = command(capsys, *arguments)
     assert (code, "digest" in said) == (2, True)
+
+
+def test_a_table_gets_a_measured_and_an_estimated_capacity_and_no_limit(tmp_path):
+    keys = {"patterns": TABLE[:40], "phis": 0.5, "protocols": "magnitude-retrain", "precision": 0.05}
+    stored = simulate.run(simulate.Study(sizes=[8, 10, 12], **keys), tmp_path, jobs=1, progress=False)
+    *_, largest, limit = compare.capacities(stored).itertuples()
+    assert (largest.n, largest.kind, largest.stderr <= 0.05) == (12, "estimate", True)
+    assert abs(largest.capacity - largest.theory) < 4 * largest.stderr + 2 / 12 < largest.theory
+    assert np.isnan([limit.capacity, limit.theory]).all()
+    assert compare.estimates(stored)["theory"].isna().all()
+
+
+def test_a_table_of_deficient_rank_stores_less_and_gets_no_prediction(tmp_path):
+    doubled = np.column_stack([TABLE[:, :6], 2 * TABLE[:, :6]])
+    keys = {"protocols": "dense", "trials": 100, "alphas": [0.75, 1, 1.25]}
+    stored = simulate.run(simulate.Study(patterns=doubled, **keys), tmp_path, jobs=1, progress=False)
+    row = compare.capacities(stored).iloc[0]
+    assert abs(row["capacity"] - 1) < 4 * row["stderr"] < 1  # twice the rank, and not twice the columns
+    assert (np.isnan(row["theory"]), "linearly dependent" in row["note"]) == (True, True)
