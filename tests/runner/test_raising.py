@@ -93,3 +93,10 @@ def test_a_short_chain_is_stored_as_unmixed_whatever_is_done_with_warnings(tmp_p
     outcomes = set(run(tmp_path, learner="gibbs", sweeps=4, alphas=0.5).rows["outcome"])
     assert "unmixed" in outcomes
     assert "raised" not in outcomes
+
+
+def test_a_disabled_compiler_is_refused_before_anything_is_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
+    with pytest.raises(ValueError, match="NUMBA_DISABLE_JIT"):
+        run(tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -1,5 +1,6 @@
 """Only an unterminated last line is skipped."""
 
+import errno
 import json
 import re
 
@@ -107,3 +108,13 @@ def test_a_folder_without_a_run_is_named(tmp_path):
         simulate.open_run(tmp_path)
     with pytest.raises(ValueError, match="there is no folder"):
         simulate.open_run(tmp_path / "absent")
+
+
+def test_an_error_at_the_last_sync_names_its_file(tmp_path, monkeypatch):
+    def full(descriptor):
+        if any(tmp_path.glob("trials-*")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match=r"cannot write .*trials-\w+\.jsonl: No space left"):
+        run(tmp_path)
