@@ -49,7 +49,7 @@ EXACT: dict[str, dict[str, Any]] = {  # by Cover's law, each has the 50% load 1 
     "w ≥ 0": {"protocols": "dense", "signs": "positive"},
 }
 CURVE = {"protocols": "magnitude-retrain", "phis": 0.5, "sizes": [100, 200, 400, 800], "precision": 0.004}
-COST_SEEDS = 6
+COST_SEEDS = 4
 HEADING = "| Case | With an interval | Coverage | Bias / error | Mean error |\n|---|---|---|---|---|"
 
 

@@ -2,7 +2,7 @@
 
 Near that load, the curve in normal deviates is a line in the logarithm of the load. It is fitted to the
 loads within a window, whose width balances the noise against the bias that a bend in the curve could cause.
-This is local linear regression, as in Fan and Gijbels, *Local Polynomial Modelling and Its Applications*.
+This is local linear regression, and its error follows from each trial's influence on the root.
 """
 
 import math
@@ -175,9 +175,8 @@ def _located(found: Crossing, curve: _Curve, after: int, end: int) -> Crossing:
     used = ~curve.is_unanimous & (np.arange(len(x)) < end)
     used[after - 1 : after + 1] = True
     root = float(np.interp(0, -z[after - 1 : after + 1], x[after - 1 : after + 1]))
-    bounds = np.log(
-        curve.size * np.array([np.fmax(found.low, curve.loads[0]), np.fmin(found.high, curve.loads[end - 1])])
-    )
+    least, most = np.fmax(found.low, curve.loads[0]), np.fmin(found.high, curve.loads[end - 1])
+    bounds = math.log(least * curve.size), math.log(most * curve.size)
     for _ in range(3):
         heights, slopes = _lines(x - root, used * curve.trials)
         fall, fall_error = -slopes @ z, curve.spread(slopes)
@@ -198,13 +197,9 @@ def _located(found: Crossing, curve: _Curve, after: int, end: int) -> Crossing:
     noise = curve.spread(weights) * math.hypot(1, Z95 * fall_error[best] / fall[best])
     stderr = load * math.hypot(noise, bias[best], *UNANIMOUS_ERROR * weights[curve.is_unanimous])
     low, high = load - Z95 * stderr, load + Z95 * stderr
-    if (low < curve.loads[0] and math.isnan(found.low)) or (
-        high > curve.loads[end - 1] and math.isnan(found.high)
-    ):
+    if (low < least and math.isnan(found.low)) or (high > most and math.isnan(found.high)):
         return replace(found, load=load, doubtful=True).noting("the interval runs off the grid")
-    wide = int(
-        np.abs(SLOPE_REACH * WINDOWS * fall[surest] - 1).argmin()
-    )  # the window that spans a width each way
+    wide = int(np.abs(SLOPE_REACH * WINDOWS * fall[surest] - 1).argmin())  # it spans a width each way
     width = load / fall[wide] if fall[wide] > CLEAR * fall_error[wide] and curve.level == 0.5 else math.nan
     return replace(
         found,

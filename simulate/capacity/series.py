@@ -18,11 +18,10 @@ FIRST_BLOCK, GROWTH = 80, 3  # the later ones come in blocks that end at 80, 240
 MOST_BLIND = 2000  # trials without an error bar
 MOST_LOOKS = 500  # a load of the search with fewer trials may get four times as many
 FAR = 1.3  # a ratio of loads
-FIRST_CLEARANCE, CLEARANCE = (
-    5,
-    2.5,
-)  # the least distance from the crossing to a block's loads, in final errors
-BIAS = 0.1  # in the same unit: the most that their distance should allow
+CLEARANCE = 2.5  # the least distance from the crossing to a block's loads, in the errors at the block's end
+FIRST_CLEARANCE = 5  # that of the first block, which must also give the slope
+BIAS = 0.1  # in the same unit: the bias that a greater distance may cause
+WIDEST_HALF = 0.12  # the greatest distance, in the logarithm of the load
 
 
 class Sample(NamedTuple):
@@ -102,11 +101,10 @@ class Series:
             self._block_end = max(FIRST_BLOCK, GROWTH * self.trials)
             self._pair = self._next_pair()
         first, self.trials = self.trials, min(trials, self._block_end, self.most_trials)
-        samples = [
-            Sample(self._pair[index % 2], range(index, self.trials, 2)) for index in (first, first + 1)
-        ]
-        self.planned += [sample for sample in samples if sample.trials]
-        return [sample for sample in samples if sample.trials]
+        starts = range(first, min(first + 2, self.trials))
+        samples = [Sample(self._pair[start % 2], range(start, self.trials, 2)) for start in starts]
+        self.planned += samples
+        return samples
 
     def look(self, stored: pd.DataFrame) -> None:
         """Take in the `outcomes`, once all that was planned is stored."""
@@ -143,16 +141,16 @@ class Series:
 
     def _second_looks(self) -> list[Sample]:
         """More trials at loads that are far from the crossing and still near 50%, as on a flat curve."""
+        if self.tolerance:
+            return []
         low, high = self.found.bracket
         samples = []
         for count, trials in [*self._scouted.items()]:
             load, excess = count / self.size, self._shares[count] - 0.5
-            is_open = abs(excess) < CLEAR * 0.5 / math.sqrt(trials) and trials < min(
-                MOST_LOOKS, self.most_trials
-            )
+            is_unclear = abs(excess) < CLEAR * 0.5 / math.sqrt(trials)
             may_recover = excess > 0 and math.isnan(self.found.recovery)
             matters = FAR * load < low or (FAR * high < load and (may_recover or not load > self.found.high))
-            if is_open and matters and not self.tolerance:
+            if is_unclear and matters and trials < min(MOST_LOOKS, self.most_trials):
                 samples.append(self._sample(count, 4 * trials))
         return samples
 
@@ -167,30 +165,21 @@ class Series:
         elif low > 0 and (high > FAR * low or self._share(low) - self._share(high) > 0.6):
             loads += [low * (high / low) ** share for share in (1 / 3, 2 / 3)]
         may_recover = any(self._shares[count] for count in counts[-2:]) and math.isnan(self.found.recovery)
-        if (
-            self._is_first
-            and may_recover
-            and not self.tolerance
-            and 2 * counts[-1] * self.size <= MOST_ENTRIES
-        ):
+        is_cheap = self._is_first and 2 * counts[-1] * self.size <= MOST_ENTRIES
+        if may_recover and is_cheap and not self.tolerance:
             loads.append(2 * counts[-1] / self.size)
         return tuple(loads)
 
     def _next_pair(self) -> tuple[int, int]:
         """Far enough apart to enclose the crossing and give its slope, and close enough to have no bias."""
         low, high = self.found.bracket
-        centre, half = math.sqrt(low * high), 0.12
-        if self.found.load > 0:
-            centre = self.found.load
+        centre = self.found.load if self.found.load > 0 else math.sqrt(low * high)
+        half = WIDEST_HALF
         if self.found.stderr > 0:
             error = self._scatter / math.sqrt(self._block_end)
-            half = min(
-                max(
-                    (CLEARANCE if self.trials > SCOUTS else FIRST_CLEARANCE) * error,
-                    math.sqrt(BIAS * error / bend(1 / self._scatter)),
-                ),
-                0.12,
-            )
+            clearance = CLEARANCE if self.trials > SCOUTS else FIRST_CLEARANCE
+            harmless = math.sqrt(BIAS * error / bend(1 / self._scatter))
+            half = min(max(clearance * error, harmless), WIDEST_HALF)
         most = round(self.highest * self.size)
         below = max(1, min(round(centre * self.size * math.exp(-half)), most - 1))
         return below, max(below + 1, min(round(centre * self.size * math.exp(half)), most))

@@ -12,8 +12,8 @@ from simulate.capacity.series import FIRST_BLOCK, Sample, Series
 
 LAXEST_SIZE = 3  # times the precision. Sizes that add little to the limit still test the form of its fit
 FINEST_SIZE = 0.4  # times the precision. If that does not pin the form down, a larger size is needed
-COARSEST = 0.03  # of a load, whatever the precision. Over a larger error the curve may bend
 HOPELESS = 6  # and so it is if the systematic error is this many times the error of every size
+COARSEST = 0.03  # of a load, whatever the precision. Over a larger error the curve may bend
 AIM = 0.97  # times the error wanted, so that the last stage seldom falls just short
 LEAST_STEP = 20  # trials
 
@@ -99,9 +99,8 @@ class Target:
         """Add the next size if the limit is wanting and only its sizes are to blame, and say whether."""
         limit, last = self.limit, self.series[-1]
         is_sound = all(each.is_open and not each.found.doubtful for each in self.series)
-        if not (self.has_limit and self.spare_sizes and is_sound) or (
-            limit.error <= self.precision and not limit.doubtful
-        ):
+        is_wanting = self.has_limit and (limit.doubtful or not limit.error <= self.precision)
+        if not (is_wanting and is_sound and self.spare_sizes):
             return False
         self.series.append(Series(self.spare_sizes.pop(0), last.most_trials, last.tolerance))
         return True

@@ -62,7 +62,7 @@ def run(
     jobs
         Local worker processes; all cores by default. Results do not depend on it.
     trials
-        Replaces the study's number of trials. With a ``precision``, it is the most at any load.
+        Replaces the study's number of trials. With a ``precision``, it is the most at any size.
     shard
         ``(I, N)`` computes only the trials whose index is I modulo N.
     scheduler
