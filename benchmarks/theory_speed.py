@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import numpy as np
 from scipy.integrate import dblquad, quad
+from scipy.linalg import toeplitz
 from scipy.optimize import brentq, minimize_scalar
 from scipy.special import log_ndtr, ndtr
 from threadpoolctl import threadpool_limits
@@ -21,6 +22,8 @@ from threadpoolctl import threadpool_limits
 import compare
 import simulate
 import theory
+from theory import chain
+from theory.chain import Descend, Initialise, Prune, Rewind, Task, Train
 
 Result = TypeVar("Result")
 Row = tuple[str, float, str, float]  # our work and its seconds, the peer's work and its seconds
@@ -132,7 +135,23 @@ def capacities() -> Iterator[Row]:
             partial(theory.capacity, "iterative", KEPT_FRACTION, rounds=rounds, learner=learner)
         )
         yield work, seconds, "one-round max-margin capacity by `quad` and `brentq`", peer
+    for work, predict in beyond_the_hard_margin().items():
+        yield work, timed(predict)[1], "the same", peer
     check("one round", theory.capacity("magnitude-retrain", KEPT_FRACTION).capacity, value)
+
+
+def beyond_the_hard_margin() -> dict[str, Callable[[], object]]:
+    taught, cut, fit = Task(teacher_density=0.2, label_noise=0.1), Prune(0.3), Train("logistic", ridge=0.1)
+    ticket = [Initialise(), Descend(50, 0.5), cut, Rewind(), Descend(50, 0.5)]
+    capacity = partial(chain.capacity, chain.rounds(KEPT_FRACTION))
+    return {
+        "Logistic fit, cut and refit, α = 4": partial(chain.solve, [fit, cut, fit], 4, taught),
+        "Lottery ticket of 100 epochs, α = 2": partial(chain.solve, ticket, 2, taught),
+        "One-round capacity, spread 1": partial(capacity, Task(input_spread=1)),
+        "One-round capacity, 200 × 200 matrix": partial(
+            capacity, Task(covariance=toeplitz(0.9 ** np.arange(200)))
+        ),
+    }
 
 
 def second_look() -> Row:

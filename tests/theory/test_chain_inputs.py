@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import toeplitz
 
 from theory import chain
@@ -58,6 +59,27 @@ def test_the_capacity_after_one_retraining(task, cut, expected):
 )
 def test_the_dense_margins_of_the_code_in_random_labels_universality(task, expected):
     assert chain.solve([Train()], 1, task).margin == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_capacity_with_the_covariance_of_image_patches():
+    """Centred 14 × 14 patches of scikit-learn's two sample photographs."""
+    pytest.importorskip("PIL")
+    from sklearn.datasets import load_sample_images
+
+    windows = (sliding_window_view(image.mean(axis=2), (14, 14)) for image in load_sample_images().images)
+    covariance = np.cov(np.vstack([each[::4, ::4].reshape(-1, 196) for each in windows]).T)
+    task = Task(covariance=covariance / covariance.diagonal().mean())
+    assert chain.solve([Train()], 1, task).margin == pytest.approx(0.081, abs=CLOSE)
+    assert chain.capacity(chain.rounds(0.5), task, precision=0.006).capacity == pytest.approx(
+        1.484, abs=0.008
+    )
+    assert math.isnan(chain.solve([Train(), Prune(0.5)], 1, task, precision=0.01).error)
+
+
+def test_the_capacity_does_not_depend_on_the_inputs_units():
+    tiny = Task(covariance=1e-8 * TWO_VARIANCES.covariance)
+    found = [chain.capacity(chain.rounds(0.5), task).capacity for task in (TWO_VARIANCES, tiny)]
+    assert found[0] == pytest.approx(found[1], abs=CLOSE)
 
 
 def test_a_matrix_gives_what_its_description_gives():

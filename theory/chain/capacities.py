@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from theory.chain.coverage import NOT_SELF_AVERAGING, require_covered
-from theory.chain.description import MAX_MARGIN, Descend, Initialise, Noise, NoTheory, Rewind, Train
+from theory.chain.description import MAX_MARGIN, Descend, Grow, Initialise, Noise, NoTheory, Rewind, Train
 from theory.chain.observables import error_share, margin_of
 from theory.chain.question import Question, for_success
 from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
@@ -68,14 +68,16 @@ def _always_errs(asked: Question) -> bool:
 
 
 def slack(asked: Question, load: float, size: int, replica: int) -> float | None:
-    """The least margin to spare among the fits, or None if the protocol stops before its last fit."""
+    """The margin to spare, in units of v, or None if the protocol stops before its last fit."""
     state, taken = walk(asked, load, size, replica)
     if taken < len(asked.steps):
         return None
-    rooms = [fit.room for fit in state.fits]
-    if asked.required_margin:
-        rooms.append(state.fits[-1].margin - asked.required_margin)
-    return min(rooms)
+    last = state.fits[-1]
+    length = float(np.linalg.norm(state.inputs.whiten(last.weights.values)))
+    spare = (last.margin - asked.required_margin) / length
+    if any(isinstance(step, Grow) for step in asked.steps):  # else no earlier support is the first to fail
+        return min(spare, *(fit.room for fit in state.fits))
+    return spare
 
 
 @lru_cache(maxsize=1024)
@@ -160,8 +162,8 @@ def _require_in_range(asked: Question, load: float) -> None:
 
 @lru_cache(maxsize=1024)
 def _at_tolerance(asked: Question, tolerance: float, precision: float) -> Capacity:
-    """The error may jump with the load, so each replica brackets a root of its own."""
-    start = _guess(asked)
+    """The error may jump with the load, so each replica brackets a root of its own, near the first one."""
+    roots: list[float] = []
 
     @cache
     def root(size: int, replica: int) -> float:
@@ -176,19 +178,21 @@ def _at_tolerance(asked: Question, tolerance: float, precision: float) -> Capaci
                 raise NoTheory(NOT_SELF_AVERAGING.format("the error of weights that change after their fit"))
             return tolerance - error
 
-        low = high = start
+        low = high = roots[0] if roots else _guess(asked)
+        ratio = 1.02 if roots else 1.5
         while room(high) > 0:
-            low, high = high, 1.5 * high
+            low, high, ratio = high, ratio * high, min(ratio**2, 1.5)
             _require_in_range(asked, high)
         while room(low) <= 0:
-            low, high = low / 3, low
+            low, high, ratio = low / ratio, low, min(ratio**2, 3)
             if low < LIGHTEST:
                 return 0.0
-        return root_between(room, low, high, xtol=precision * min(high, 1) / 20)
+        roots.append(root_between(room, low, high, xtol=precision * min(high, 1) / 5))
+        return roots[-1]
 
     def attempt(size: int, count: int) -> Capacity:
         load, error = mean_and_error(np.array([root(size, replica) for replica in range(count)]))
-        error = error + precision * min(load, 1) / 20
+        error = error + precision * min(load, 1) / 5
         if (excess := error / precision / max(load / CAPACITY_SCALE, 1)) > 1:
             raise Imprecise(excess)
         return Capacity(float(load), float(error))

@@ -96,7 +96,7 @@ def solve(
         κ. A field at or below κ|w|₂ is an error, and a Gibbs sample has none.
     precision
         The largest numerical error of the margin, and half that of the other values. For margins above 3
-        it grows in proportion.
+        it grows in proportion, and with correlated inputs the margin has the error of the other values.
 
     Returns
     -------

@@ -32,9 +32,10 @@ class Draws:
         """The next numbers, and the source after them.
 
         A Sobol net is even only in its first few coordinates. Later numbers are a one-dimensional sequence
-        dealt out in the order of `key`, so that members in a like state get evenly spread numbers.
+        dealt out in the order of `key`, so that members in a like state get evenly spread numbers. Among
+        neighbours a state depends on more than a member's own draws, so there a key is always used.
         """
-        if self.used < JOINT:
+        if self.used < JOINT and (key is None or not self.shuffled):
             return _net(self.size, self.seed, self.shuffled)[self.used], replace(self, used=self.used + 1)
         rng = np.random.default_rng([self.seed, self.used])
         values = np.empty(self.size)

@@ -126,7 +126,9 @@ class Problem:
         inside = frame.coordinates(self.history)
         outside = self.history - inputs.whiten(frame.weights(inside))
         own_root = np.full(len(frame.scales), root[0])
-        h, self.weights = self.weights.normal(np.resize(frame.scales, len(root)))
+        h, self.weights = self.weights.normal(
+            np.pad(frame.scales, (0, len(root) - len(own_root)), constant_values=np.inf)
+        )
         inside[-1] = fresh(h[: len(own_root)], own_root, inside[:-1], [own_root > 0])[0]
         self.history[-1] = inputs.whiten(frame.weights(inside[-1]))
         if (rest := 1 - len(own_root) / len(root)) > 0:
@@ -197,7 +199,7 @@ class Problem:
             unmasked = np.where(state.support, values, gradient / (point.stiffness * inputs.scales**2))
         reaction, margin = point.reaction.values, kappa / norm
         fields = kappa * saddle.patterns.columns[saddle.kappa] - x[:-1] @ saddle.patterns.columns + reaction
-        gain, room = 1 / norm, margin if step != WHITENED else kappa
+        gain, room = 1 / norm, kappa
         if step.makes_errors:
             is_square = step.learner in ("square", "reconstruct") and not step.penalised
             interpolates = is_square and level**2 * VANISHING_RIDGE > 1

@@ -94,7 +94,7 @@ def block_size(task: Task, group: int) -> int:
     if task.covariance is not None and (task.correlated or group > 1):
         return len(task.covariance)
     if task.input_correlation:
-        reach, unit = -CORRELATION_LENGTHS / math.log(abs(task.input_correlation)), math.lcm(group, 32)
+        reach, unit = -CORRELATION_LENGTHS / math.log(abs(task.input_correlation)), math.lcm(group, 64)
         return unit * math.ceil(reach / unit)
     return group
 

@@ -11,6 +11,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 from scipy.special import ndtri
 
 from theory.chain.description import Task, Train
@@ -123,7 +124,7 @@ class Fit:
     margin
         The least field over |w|. It is at most 0 for an inseparable fit, and NaN if it has no limit.
     room
-        Positive if the fit exists: the margin, or for a Gibbs sample the largest margin less the required
+        Positive if the fit exists: κ, or for a Gibbs sample the largest margin less the required
         one. It is infinite for a learner that may make errors.
     solved
         None for training that solves no equations.
@@ -205,7 +206,7 @@ class State:
 def _through(vector: Array, sources: tuple[Array, ...], targets: tuple[Array, ...], like: Array) -> Array:
     total = np.zeros_like(like)
     for source, target in zip(sources, targets, strict=True):
-        total += (source @ vector) * target
+        total = daxpy(target, total, a=source @ vector)
     return total
 
 

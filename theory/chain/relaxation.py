@@ -64,7 +64,7 @@ def _normalised(saddle: Saddle, x: Array, length: float, fit: Train) -> Point | 
         found = response(fit, force, saddle.members, x[saddle.kappa], math.exp(log_level), point.stiffness)
         return float(np.linalg.norm(found.values) - target) * (1 if fit.learner == "lp" else -1)
 
-    x[-1] = math.exp(rising_root(surplus, 0.0, xtol=1e-7))
+    x[-1] = math.exp(rising_root(surplus, 0.0, limits=(-200, 200), xtol=1e-7))
     return saddle.at(x, fit)
 
 

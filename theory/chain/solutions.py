@@ -58,7 +58,8 @@ def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> S
         errors += bias(asked, size) * (errors > 0)
         if any(failed) and mean[0] + errors[0] < 0:
             return NO_SOLUTION
-        allowed = precision * np.array([np.fmax(mean[0] / MARGIN_SCALE, 1), 2, 2, 2, 2, 2])
+        least = 2 if asked.task.correlated else 1  # a rotation undoes the evenness of quasi-random members
+        allowed = precision * np.array([np.fmax(mean[0] / MARGIN_SCALE, least), 2, 2, 2, 2, 2])
         margins = np.array(values)[:, 0]
         if margins.min() <= asked.required_margin < margins.max():
             allowed[2] = 1  # the error share jumps where the margin passes the required one
@@ -69,6 +70,8 @@ def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> S
         separable = mean[0] > asked.required_margin or (mean[2] == 0 and not math.isnan(mean[0]))
         if separable:
             mean[2] = errors[2] = 0
+        elif not errors[2]:  # errors may be rarer than one member
+            errors[2] = bias(asked, size)
         named = dict(zip(Errors._fields, mean.tolist(), strict=True))
         return Solution(bool(separable), **named, numerical_error=Errors(*np.nan_to_num(errors).tolist()))
 
