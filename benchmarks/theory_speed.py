@@ -146,7 +146,8 @@ def beyond_the_hard_margin() -> dict[str, Callable[[], object]]:
     capacity = partial(chain.capacity, chain.rounds(KEPT_FRACTION))
     return {
         "Logistic fit, cut and refit, α = 4": partial(chain.solve, [fit, cut, fit], 4, taught),
-        "Lottery ticket of 100 epochs, α = 2": partial(chain.solve, ticket, 2, taught),
+        "Lottery ticket of 100 epochs, α = 2": partial(chain.solve, ticket, 2),
+        "The same with a teacher": partial(chain.solve, ticket, 2, taught),
         "One-round capacity, spread 1": partial(capacity, Task(input_spread=1)),
         "One-round capacity, 200 × 200 matrix": partial(
             capacity, Task(covariance=toeplitz(0.9 ** np.arange(200)))

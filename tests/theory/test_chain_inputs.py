@@ -111,6 +111,7 @@ def test_covers_count_holds_for_any_covariance_of_full_rank(task):
     assert chain.success(steps, 0.6, 100, task) == chain.success(steps, 0.6, 100)
     assert chain.success(steps, 0.6, 100, task).kind == "exact"
     assert chain.capacity(steps, task).capacity == 0.6
+    assert not chain.solve([Train()], 2, task).separable
 
 
 def test_only_the_directions_that_vary_count():

@@ -131,7 +131,9 @@ def test_a_vanishing_ridge_gives_the_pseudoinverse_or_the_largest_margin():
     assert chain.solve([Train("square")], 3).error == pytest.approx(norm.sf(2**-0.5), abs=1e-3)
     for loss in ("logistic", "hinge", "squared-hinge"):
         assert chain.solve([Train(loss)], 1).margin == pytest.approx(theory.gardner(1).margin, abs=1e-3)
-        assert chain.solve([Train(loss)], 2.5).error > 0.05
+        assert chain.solve([Train(loss)], 2.5).error > chain.solve([Train(loss)], 2.01).error > 0.005
+        with pytest.raises(chain.NoTheory, match="half of the instances separate"):
+            chain.solve([Train(loss)], 2)
         assert chain.capacity([Train(loss)]).capacity == pytest.approx(2, abs=CLOSE)
 
 
@@ -145,6 +147,18 @@ def test_reconstruction_keeps_every_field_below_that_load():
     found = chain.solve([Train(), Prune(0.5), Train("reconstruct")], 0.3)
     assert found.separable
     assert 0 < found.margin < chain.solve([Train(), Prune(0.5), Train()], 0.3).margin
+
+
+def test_reconstruction_after_a_cut_of_zeros_changes_nothing():
+    task = Task(positive=True)
+    found = chain.solve([Train(), Prune(0.7), Train("reconstruct")], 0.4, task)
+    assert (found.margin, found.overlap) == pytest.approx((theory.gardner(0.8).margin, 1), abs=1e-3)
+
+
+def test_a_tolerance_is_met_at_its_capacity():
+    steps = [Train("logistic", 0.1), Prune(0.3), Train("logistic", 0.1)]
+    load = chain.capacity(steps, tolerance=0.05).capacity
+    assert chain.solve(steps, load).error == pytest.approx(0.05, abs=CLOSE)
 
 
 def test_noise_acts_like_a_random_direction_at_its_overlap():

@@ -1,12 +1,13 @@
 """The largest load at which a protocol succeeds."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from theory.chain.coverage import NOT_SELF_AVERAGING, require_covered
+from theory.chain.coverage import ERROR_VARIES, require_covered
 from theory.chain.description import MAX_MARGIN, Descend, Grow, Initialise, Noise, NoTheory, Rewind, Train
 from theory.chain.observables import error_share, margin_of
 from theory.chain.question import Question, for_success
@@ -162,32 +163,26 @@ def _require_in_range(asked: Question, load: float) -> None:
 
 @lru_cache(maxsize=1024)
 def _at_tolerance(asked: Question, tolerance: float, precision: float) -> Capacity:
-    """The error may jump with the load, so each replica brackets a root of its own, near the first one."""
+    """The load at which the error reaches the tolerance.
+
+    A fit that must separate makes the error jump, so each replica brackets a root of its own. Without one,
+    the first replica gives the place and the slope, and each later one takes a single Newton step.
+    """
+    smooth = tolerance and all(step.makes_errors for step in asked.steps if isinstance(step, Train))
     roots: list[float] = []
+    slope = 0.0  # −d room/d ln α
 
     @cache
     def root(size: int, replica: int) -> float:
-        @cache
-        def room(load: float) -> float:
-            state, _ = walk(asked, load, size, replica)
-            if inseparable(state):
-                return -max(tolerance, 0.01)
-            if not tolerance:
-                return 0.01 if margin_of(state) >= asked.required_margin else -0.01
-            if math.isnan(error := error_share(state, asked.required_margin)):
-                raise NoTheory(NOT_SELF_AVERAGING.format("the error of weights that change after their fit"))
-            return tolerance - error
-
-        low = high = roots[0] if roots else _guess(asked)
-        ratio = 1.02 if roots else 1.5
-        while room(high) > 0:
-            low, high, ratio = high, ratio * high, min(ratio**2, 1.5)
-            _require_in_range(asked, high)
-        while room(low) <= 0:
-            low, high, ratio = low / ratio, low, min(ratio**2, 3)
-            if low < LIGHTEST:
-                return 0.0
-        roots.append(root_between(room, low, high, xtol=precision * min(high, 1) / 5))
+        nonlocal slope
+        room = cache(partial(_room, asked, tolerance, size, replica))
+        start = float(np.mean(roots)) if any(roots) else _guess(asked)
+        if slope > 0:
+            roots.append(start * math.exp(room(start) / slope))
+        else:
+            roots.append(_bracketed(room, asked, start, 1.02 if roots else 1.5, precision))
+            if smooth and roots[-1] and len(roots) == 1:
+                slope = _slope(room, roots[-1], tolerance)
         return roots[-1]
 
     def attempt(size: int, count: int) -> Capacity:
@@ -198,3 +193,39 @@ def _at_tolerance(asked: Question, tolerance: float, precision: float) -> Capaci
         return Capacity(float(load), float(error))
 
     return refined(attempt, asked, "the capacity")
+
+
+def _room(asked: Question, tolerance: float, size: int, replica: int, load: float) -> float:
+    """Positive if the protocol succeeds."""
+    state, _ = walk(asked, load, size, replica)
+    if inseparable(state):
+        return -max(tolerance, 0.01)
+    if not tolerance:
+        return 0.01 if margin_of(state) >= asked.required_margin else -0.01
+    if math.isnan(error := error_share(state, asked.required_margin)):
+        raise NoTheory(ERROR_VARIES)
+    return tolerance - error
+
+
+def _slope(room: Callable[[float], float], root: float, tolerance: float) -> float:
+    """−d room/d ln α by a secant: wide, against the noise, but not across the bend where errors set in."""
+    for width in (0.2, 0.1, 0.05, 0.02, 0.01):
+        below, above = room(root * math.exp(-width)), room(root * math.exp(width))
+        if below - above < tolerance:
+            return (below - above) / (2 * width)
+    return 0.0
+
+
+def _bracketed(
+    room: Callable[[float], float], asked: Question, start: float, ratio: float, precision: float
+) -> float:
+    """The root of `room`, bracketed by growing ratios from `start`. It is 0 if the lightest load fails."""
+    low = high = start
+    while room(high) > 0:
+        low, high, ratio = high, ratio * high, min(ratio**2, 1.5)
+        _require_in_range(asked, high)
+    while room(low) <= 0:
+        low, high, ratio = low / ratio, low, min(ratio**2, 3)
+        if low < LIGHTEST:
+            return 0.0
+    return root_between(room, low, high, xtol=precision * min(high, 1) / 5)

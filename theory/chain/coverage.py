@@ -27,6 +27,7 @@ from theory.chain.question import Question, is_random_mask
 MAX_STEPS, MAX_EPOCHS = 1024, 10_000
 DOMINANT = 0.25  # of the trace. The overlap with such a direction is one random number, which never averages.
 NOT_SELF_AVERAGING = "one direction holds over a quarter of the inputs' variance, so {} does not self-average"
+ERROR_VARIES = NOT_SELF_AVERAGING.format("the error of weights that change after their fit")
 
 
 def require_covered(asked: Question) -> None:

@@ -10,7 +10,7 @@ from theory.chain.population import Fit, Side, State, Weights
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
-NEGLIGIBLE = 1e-4  # a new direction under this share of its vector does not join the history
+NEGLIGIBLE = 1e-3  # a new direction under this share of its vector is left out, which costs about its square
 MEMBERS_PER_COLUMN = 100
 
 
@@ -20,7 +20,7 @@ def descend(state: State, step: Descend) -> State:
     for _ in range(step.epochs):
         state, fields = fields_of(state, state.current)
         force = root * expit(-fields / root)
-        state, gradient = _gradient(state, force, fields)
+        state, gradient = _gradient(state, force)
         state = state.with_values(state.current.values + step.rate * gradient)
         if state.task.threshold:
             threshold = state.current.threshold + step.rate * state.load * float(force @ (root * labels))
@@ -30,7 +30,7 @@ def descend(state: State, step: Descend) -> State:
 
 def hebb(state: State, step: Train) -> State:
     """The state after Hebb's rule. The ridge sets only the scale."""
-    state, gradient = _gradient(state, state.patterns.root, None)
+    state, gradient = _gradient(state, state.patterns.root)
     excess = (gradient if state.task.positive else abs(gradient)) - step.lasso * state.weights.root
     values = np.sign(gradient) * np.maximum(excess, 0) * state.support / (step.ridge or 1)
     if not values.any():
@@ -47,10 +47,10 @@ def fields_of(state: State, weights: Weights) -> tuple[State, Array]:
     return state, state.fields(weights)
 
 
-def _gradient(state: State, force: Array, fields: Array | None) -> tuple[State, Array]:
+def _gradient(state: State, force: Array) -> tuple[State, Array]:
     """The state with these forces in its history, and Xᵀr/√N."""
     if _is_new(state.patterns, force):
-        key = None if fields is None else state.current.values / state.weights.root
+        key = state.current.values / state.weights.root + 1e3 * state.taught + 2e3 * state.support
         partner, weights = state.weights.uncorrelated(key, state.support)
         state = replace(state, weights=weights.partnered(partner), patterns=state.patterns.extended(force))
     return state, state.inputs.gradient(state.backward(force))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from theory import domain
 from theory.chain import closed_forms
 from theory.chain.capacities import sampled_capacity
-from theory.chain.coverage import NOT_SELF_AVERAGING, is_dominated, require_covered
+from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
 from theory.chain.description import PLAIN, Inseparable, NoTheory, Step, Task
 from theory.chain.finite_size import estimated_success
 from theory.chain.observables import NO_SOLUTION, Errors, Solution
@@ -55,7 +55,8 @@ def predict(
     >>> round(predict([Train("logistic", ridge=0.1), Prune(0.4)], "error", load=3).value, 2)
     0.27
     """
-    asked = question(steps, task, required_margin)
+    asked, load = question(steps, task, required_margin), float(domain.load(load))
+    precision = float(domain.precision(precision))
     if observable in ("success", "threshold") and size is None:
         raise ValueError(f"{observable} needs a size")
     if size is not None and observable == "success":
@@ -66,7 +67,7 @@ def predict(
     if observable not in Errors._fields:
         require_covered(asked)
         raise NoTheory(f"{observable} is not covered")
-    found = solve(asked.steps, load, task, required_margin, precision=precision)
+    found = closed_forms.solution(asked, load) or sampled_solution(asked, load, precision, (observable,))
     if found is NO_SOLUTION:
         raise Inseparable(f"the last fit has no solution at alpha = {load:g}")
     if math.isnan(value := getattr(found, observable)):
@@ -212,5 +213,5 @@ def _why_missing(observable: str, task: Task) -> str:
     if observable == "margin":
         return "the least field has no limit once the weights make errors or change after their fit"
     if observable == "error" and is_dominated(task):
-        return NOT_SELF_AVERAGING.format("the error of weights that change after their fit")
+        return ERROR_VARIES
     return "there is no fit to compare with" if observable == "overlap" else f"{observable} needs a teacher"

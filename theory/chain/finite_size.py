@@ -14,7 +14,7 @@ from scipy.special import ndtr
 
 from theory.chain import closed_forms
 from theory.chain.capacities import Unbounded, sampled_capacity, separating
-from theory.chain.coverage import NOT_SELF_AVERAGING, require_covered
+from theory.chain.coverage import ERROR_VARIES, require_covered
 from theory.chain.description import Descend, Grow, Initialise, Inseparable, NoTheory, Prune, Rewind, Train
 from theory.chain.observables import Solution
 from theory.chain.question import Question, for_success
@@ -33,11 +33,11 @@ def estimated_success(asked: Question, load: float, size: int) -> Success:
     if last == len(asked.steps) - 1:
         return Success(_fits_succeed(asked, load, size), kind="estimate")
     try:
-        error = _solution(asked, load).error
+        error = _solution(asked, load, "error").error
     except Inseparable:
         return Success(0.0, kind="estimate")
     if math.isnan(error):
-        raise NoTheory(NOT_SELF_AVERAGING.format("the error of weights that change after their fit"))
+        raise NoTheory(ERROR_VARIES)
     fits = _fits_succeed(for_success(replace(asked, steps=asked.steps[: last + 1])), load, size)
     return Success(fits * (1 - error) ** (load * size), kind="estimate")
 
@@ -45,7 +45,7 @@ def estimated_success(asked: Question, load: float, size: int) -> Success:
 def _fits_succeed(asked: Question, load: float, size: float) -> float:
     """The variance grows with the number of patterns, as it does in Cover's law."""
     if (centre := _capacity(asked)) == math.inf:
-        return float(_solution(asked, load).separable)
+        return float(_solution(asked, load, "margin").separable)
     if asked.task.teacher_density is not None:
         raise NoTheory("with a teacher, the width of the transition at finite N is not known")
     chance = float(ndtr((centre - load) / math.sqrt(_dispersion(asked, centre) * load / size)))
@@ -62,12 +62,12 @@ def _dispersion(asked: Question, centre: float) -> float:
     if not asked.task.positive:
         return free
     support = [1.0, *(step.keep for step in asked.steps if isinstance(step, Prune | Grow))][-1]
-    used = 1 - _solution(asked, 0.95 * centre, 0.01).silent
+    used = 1 - _solution(asked, 0.95 * centre, "silent", 0.01).silent
     return free + centre * max(1 / used - 1 / support, 0)
 
 
-def _solution(asked: Question, load: float, precision: float = 1e-3) -> Solution:
-    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision)
+def _solution(asked: Question, load: float, wanted: str, precision: float = 1e-3) -> Solution:
+    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision, (wanted,))
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,7 @@
 """One convex fit on the populations: set up its equations, find their solution, and extend the history."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from theory.dense import largest_margin
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
+BARELY_INSEPARABLE = 0.1  # in −κ
 UNMOVED = 1e-8  # a support that changes a fit by less than this squared distance leaves it as it is
 
 
@@ -29,8 +31,8 @@ def train(state: State, step: Train) -> State:
         step = WHITENED
     if fit := _standing(state, step):
         return state.with_fit(fit)
-    if step.tends_to_max_margin and (widest := train(state, MAX_MARGIN)).fits[-1].room > 0:
-        return widest
+    if step.tends_to_max_margin:
+        return _unpenalised(state, step)
     problem = Problem(state)
     if step == WHITENED or step.makes_errors:
         return problem.after(problem.solve(step), step)
@@ -46,18 +48,39 @@ def train(state: State, step: Train) -> State:
     return problem.after(problem.solve(step, start.x), step)
 
 
+def _unpenalised(state: State, step: Train) -> State:
+    """The max-margin fit if there is one. Just beyond that, the weights are long and point the same way."""
+    if (widest := train(state, MAX_MARGIN)).fits[-1].room > 0:
+        return widest
+    problem, start = Problem(state), None
+    if (shortfall := -widest.fits[-1].room) < BARELY_INSEPARABLE:
+        start = problem.solve(WHITENED).x.copy()
+        start[problem.saddle.kappa] = kappa = shortfall + 1e-6
+        start[-1] = 3 / kappa  # so that few reactions saturate
+    return problem.after(problem.solve(step, start), step)
+
+
 def _reconstruct(state: State) -> State:
     """Least squares on the fields before the cut. If it matches them, their least one carries over."""
     uncut = state.uncut
     assert uncut is not None
-    earlier = [fit for fit in state.fits if replace(state, current=uncut).holds(fit.weights)]
-    least_field = earlier[-1].margin * float(np.linalg.norm(uncut.values)) if earlier else math.nan
+    source = (
+        state.fits[-1] if state.fits and replace(state, current=uncut).holds(state.fits[-1].weights) else None
+    )
+    margin = source.margin if source else math.nan
     state, target = fields_of(state, uncut)
-    whole = state.with_fit(Fit(uncut, target, least_field / float(np.linalg.norm(uncut.values))))
-    if whole.holds(uncut) and state.load > state.share:
-        return whole
+    if state.holds(uncut) and (state.load > state.share or _is_shortest(source)):  # only zeros were cut
+        return state.with_fit(Fit(uncut, target, margin))
+    least_field = margin * float(np.linalg.norm(uncut.values))
     problem = Problem(state, target)
     return problem.after(problem.solve(RECONSTRUCT), RECONSTRUCT, least_field)
+
+
+def _is_shortest(fit: Fit | None) -> bool:
+    """Whether no shorter weights have the same fields, as after any fit under a ridge alone."""
+    return bool(
+        fit and fit.solved and fit.solved.step.learner not in ("lp", "l1") and not fit.solved.step.lasso
+    )
 
 
 def _standing(state: State, step: Train) -> Fit | None:
@@ -144,9 +167,11 @@ class Problem:
             return point
         for boldness in (1.0, 5.0, 0.2):
             x = start if start is not None and boldness == 1 else self.guess(step, boldness)
-            if point := relax(self.saddle, x, step):
-                return point
-        raise ConvergenceError(f"the equations of the {step.learner} fit were not solved")
+            with suppress(ConvergenceError):
+                if point := relax(self.saddle, x, step):
+                    return point
+        hint = ": its lasso may leave too few weights to resolve" if step.lasso else ""
+        raise ConvergenceError(f"the equations of the {step.learner} fit were not solved{hint}")
 
     def guess(self, step: Train, boldness: float = 1.0) -> Array:
         """A start near the last fit, the further from it the more the new support changes it."""

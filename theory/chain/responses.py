@@ -15,7 +15,7 @@ from theory.chain.draws import Mask
 from theory.gaussian import Array, Floats
 from theory.roots import ConvergenceError
 
-VANISHING_RIDGE = 1e-9
+VANISHING_RIDGE = 1e-12
 LEAST_SLOPE = 1e-5  # if every pattern saturated the hinge, the reactions would bring no new direction
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,17 +43,14 @@ class WeightDensity(Prediction):
 
 
 @lru_cache(maxsize=4096)
-def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> Solution:
-    """The solution from populations alone."""
+def sampled_solution(
+    asked: Question, load: float, precision: float = 1e-3, wanted: tuple[str, ...] = Errors._fields
+) -> Solution:
+    """The solution from populations alone. Only the `wanted` values are sure to reach the precision."""
     require_covered(asked)
 
-    @cache
-    def replica(size: int, index: int) -> tuple[bool, Array]:
-        state = _final_state(asked, load, size, index)
-        return inseparable(state), observe(state, asked.required_margin)
-
     def attempt(size: int, count: int) -> Solution:
-        failed, values = zip(*(replica(size, index) for index in range(count)), strict=True)
+        failed, values = zip(*(_replica(asked, load, size, index) for index in range(count)), strict=True)
         mean, errors = mean_and_error(np.array(values))
         errors += bias(asked, size) * (errors > 0)
         if any(failed) and mean[0] + errors[0] < 0:
@@ -63,7 +60,8 @@ def sampled_solution(asked: Question, load: float, precision: float = 1e-3) -> S
         margins = np.array(values)[:, 0]
         if margins.min() <= asked.required_margin < margins.max():
             allowed[2] = 1  # the error share jumps where the margin passes the required one
-        if (excess := np.nanmax(errors / allowed)) > 1:
+        matters = np.isin(Errors._fields, [*wanted, "margin"] if any(failed) else wanted)
+        if (excess := np.nan_to_num(errors / allowed)[matters].max()) > 1:
             raise Imprecise(excess)
         if any(failed) and mean[0] <= 0:
             return NO_SOLUTION
@@ -113,6 +111,13 @@ def weight_density(
         rows.append([*np.histogram(weights, bins, weights=shares)[0] / np.diff(bins), 1 - shares.sum()])
     mean, errors = mean_and_error(np.array(rows))
     return WeightDensity(mean[:-1], errors[:-1], max(float(mean[-1]), 0.0))
+
+
+@lru_cache(maxsize=2**14)
+def _replica(asked: Question, load: float, size: int, index: int) -> tuple[bool, Array]:
+    """Whether one pair of populations finds the last fit inseparable, and its values."""
+    state = _final_state(asked, load, size, index)
+    return inseparable(state), observe(state, asked.required_margin)
 
 
 def _final_state(asked: Question, load: float, size: int, index: int) -> State:
