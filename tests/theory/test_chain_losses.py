@@ -132,8 +132,8 @@ def test_a_vanishing_ridge_gives_the_pseudoinverse_or_the_largest_margin():
     for loss in ("logistic", "hinge", "squared-hinge"):
         assert chain.solve([Train(loss)], 1).margin == pytest.approx(theory.gardner(1).margin, abs=1e-3)
         assert chain.solve([Train(loss)], 2.5).error > chain.solve([Train(loss)], 2.01).error > 0.005
-        with pytest.raises(chain.NoTheory, match="half of the instances separate"):
-            chain.solve([Train(loss)], 2)
+        with pytest.raises(chain.NoTheory, match="the error jumps at this load"):
+            chain.predict([Train(loss)], "error", 2)
         assert chain.capacity([Train(loss)]).capacity == pytest.approx(2, abs=CLOSE)
 
 
@@ -153,6 +153,10 @@ def test_reconstruction_after_a_cut_of_zeros_changes_nothing():
     task = Task(positive=True)
     found = chain.solve([Train(), Prune(0.7), Train("reconstruct")], 0.4, task)
     assert (found.margin, found.overlap) == pytest.approx((theory.gardner(0.8).margin, 1), abs=1e-3)
+
+
+def test_a_small_tolerance_gains_nothing_for_a_loss_whose_error_jumps():
+    assert chain.capacity([Train("squared-hinge")], tolerance=0.01).capacity == pytest.approx(2, abs=CLOSE)
 
 
 def test_a_tolerance_is_met_at_its_capacity():

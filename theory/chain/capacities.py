@@ -7,11 +7,11 @@ from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from theory.chain.coverage import ERROR_VARIES, require_covered
+from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
 from theory.chain.description import MAX_MARGIN, Descend, Grow, Initialise, Noise, NoTheory, Rewind, Train
 from theory.chain.observables import error_share, margin_of
 from theory.chain.question import Question, for_success
-from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
+from theory.chain.replicas import SMALLEST, Imprecise, bias, mean_and_error, refined
 from theory.chain.walk import inseparable, walk
 from theory.dense import dense_capacity
 from theory.masks import split_mass
@@ -48,6 +48,10 @@ def sampled_capacity(asked: Question, tolerance: float, precision: float) -> Cap
         return Capacity(found.load, found.error)
     if not tolerance and _always_errs(asked):
         return Capacity(0.0)
+    if isinstance(last, Train) and last.tends_to_max_margin:  # its error jumps where separability ends
+        edge = sampled_capacity(asked, 0.0, precision).capacity
+        if _room(asked, tolerance, SMALLEST, 0, edge + precision) < 0:
+            return Capacity(edge, precision)
     return _at_tolerance(asked, tolerance, precision)
 
 
@@ -202,9 +206,11 @@ def _room(asked: Question, tolerance: float, size: int, replica: int, load: floa
         return -max(tolerance, 0.01)
     if not tolerance:
         return 0.01 if margin_of(state) >= asked.required_margin else -0.01
-    if math.isnan(error := error_share(state, asked.required_margin)):
+    if not math.isnan(error := error_share(state, asked.required_margin)):
+        return tolerance - error
+    if is_dominated(state.task) and state.fits[-1].fields is not None:
         raise NoTheory(ERROR_VARIES)
-    return tolerance - error
+    return tolerance  # at the edge of separability, where errors only begin
 
 
 def _slope(room: Callable[[float], float], root: float, tolerance: float) -> float:

@@ -14,7 +14,6 @@ from theory.chain.description import (
     WHITENED,
     FewestWeights,
     FirstInseparable,
-    NoTheory,
     OtherFit,
     Prune,
     RandomDirection,
@@ -35,13 +34,11 @@ _ERRORS = Errors(*[QUADRATURE_ERROR] * 3)
 def solution(asked: Question, load: float) -> Solution | None:
     """Dense weights for random labels; and once pruned ones, in the plain task with no required margin."""
     task, first = asked.task, asked.steps[0]
-    if isinstance(first, Train) and (dense_limit := capacity(Question((MAX_MARGIN,), task), None, 0.0)):
-        if first.tends_to_max_margin and load == dense_limit.capacity:
-            raise NoTheory("at this load half of the instances separate, and the errors of the rest jump")
-        if not first.makes_errors and load >= dense_limit.capacity:
-            if len(asked.steps) > 1:
-                raise asked.stopped(1, load)
-            return NO_SOLUTION
+    must_separate = isinstance(first, Train) and not first.makes_errors
+    if must_separate and (limit := capacity(Question((first,), task), None, 0.0)) and load >= limit.capacity:
+        if len(asked.steps) > 1:
+            raise asked.stopped(1, load)
+        return NO_SOLUTION
     if asked.steps == (MAX_MARGIN,) and task.teacher_density is None and task.isotropic:
         dense = max_margin(load, positive=task.positive, output_rate=task.output_rate)
         if dense.margin > asked.required_margin:

@@ -212,6 +212,6 @@ def capacity(
 def _why_missing(observable: str, task: Task) -> str:
     if observable == "margin":
         return "the least field has no limit once the weights make errors or change after their fit"
-    if observable == "error" and is_dominated(task):
-        return ERROR_VARIES
+    if observable == "error":
+        return ERROR_VARIES if is_dominated(task) else "the error jumps at this load, where separability ends"
     return "there is no fit to compare with" if observable == "overlap" else f"{observable} needs a teacher"

@@ -19,7 +19,7 @@ from theory.dense import largest_margin
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
-BARELY_INSEPARABLE = 0.1  # in −κ
+EDGE, BARELY_INSEPARABLE = 1e-4, 0.1  # in |κ|; within the first, a population cannot tell if a fit exists
 UNMOVED = 1e-8  # a support that changes a fit by less than this squared distance leaves it as it is
 
 
@@ -50,13 +50,17 @@ def train(state: State, step: Train) -> State:
 
 def _unpenalised(state: State, step: Train) -> State:
     """The max-margin fit if there is one. Just beyond that, the weights are long and point the same way."""
-    if (widest := train(state, MAX_MARGIN)).fits[-1].room > 0:
+    widest = train(state, MAX_MARGIN)
+    if (shortfall := -widest.fits[-1].room) < -EDGE:
         return widest
+    if shortfall < EDGE:
+        undecided = replace(widest.fits[-1], fields=None, margin=math.nan, room=math.inf)
+        return replace(widest, fits=(*state.fits, undecided))
     problem, start = Problem(state), None
-    if (shortfall := -widest.fits[-1].room) < BARELY_INSEPARABLE:
+    if shortfall < BARELY_INSEPARABLE:
         start = problem.solve(WHITENED).x.copy()
-        start[problem.saddle.kappa] = kappa = shortfall + 1e-6
-        start[-1] = 3 / kappa  # so that few reactions saturate
+        start[problem.saddle.kappa] = kappa = 1.3 * shortfall**0.6  # roughly where solutions lie
+        start[-1] = 2 / kappa
     return problem.after(problem.solve(step, start), step)
 
 
@@ -106,7 +110,7 @@ class Problem:
     def __init__(self, state: State, target: Array | None = None) -> None:
         self.state, self.solved = state, state.fits[-1].solved if state.fits else None
         patterns, directions, key = state.patterns, len(state.weights.basis), None
-        if state.fits:
+        if state.fits and state.fits[-1].fields is not None:
             fields = state.fits[-1].fields / self._length(state.fits[-1].weights)
             key = (fields - self.solved.reaction if self.solved else fields) / patterns.root
         g, self.patterns = patterns.normal(key)

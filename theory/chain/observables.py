@@ -41,7 +41,7 @@ class Solution(Prediction):
         The cosine with the weights of the first fit.
     error
         The share of the patterns whose field is at most the required margin times |w|₂. It is NaN if it
-        does not self-average.
+        does not self-average, or jumps at this load.
     silent
         The share of all N weights that are zero.
     generalisation
@@ -93,6 +93,8 @@ def error_share(state: State, required_margin: float) -> float:
     root, needed = state.patterns.root, required_margin * np.linalg.norm(state.current.values)
     if _is_fitted(state):
         fit = state.fits[-1]
+        if fit.fields is None:
+            return math.nan
         if fit.margin >= required_margin:
             return 0.0
         return float(root**2 @ (fit.fields <= needed * root))

@@ -120,7 +120,8 @@ class Fit:
     Attributes
     ----------
     weights, fields
-        w and θ, and each pattern's field. A learner that must separate leaves w at unit mean square.
+        w and θ, and each pattern's field. A learner that must separate leaves w at unit mean square. At the
+        edge of separability, the fields of a loss without a penalty jump, and are None.
     margin
         The least field over |w|. It is at most 0 for an inseparable fit, and NaN if it has no limit.
     room
@@ -131,7 +132,7 @@ class Fit:
     """
 
     weights: Weights
-    fields: Array
+    fields: Array | None
     margin: float = math.nan
     room: float = math.inf
     solved: Solved | None = None
