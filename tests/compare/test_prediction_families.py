@@ -10,6 +10,7 @@ SIZE = 120
 SHIFT = 3 / SIZE  # what a limit may be off by at this size, in units of its own value
 POINT = {"seed": 5, "trials": 40, "sizes": SIZE, "alphas": 0.8, "phis": 0.5}
 ALL = ["dense", "magnitude", "ternary", "magnitude-retrain", "iterative"]
+DESCENT = {"train": "descent", "epochs": 4, "rate": 0.5}
 
 
 def lopsided(weights):
@@ -77,6 +78,27 @@ FAMILIES = {
         {"teacher_density": 0.2, "label_noise": 0.05, "protocols": ALL[:4]},
         {"teacher_density": 1},
         {"generalisation", "recovered"},
+    ),
+    "a loss": (
+        {"learner": {"train": "logistic", "ridge": 0.1, "lasso": 0.1}, "alphas": 3, "protocols": ALL[:4]}
+        | {"teacher_density": 0.5, "label_noise": 0.1},
+        {"learner": {"train": "logistic", "ridge": 10}},
+        {"error", "silent"},
+    ),
+    "a ticket": (
+        own("initialise", DESCENT, "prune", "rewind", DESCENT, {"noise": 0.2}) | {"output_rate": 0.3},
+        own("initialise", DESCENT, "prune", DESCENT, {"noise": 0.2}),
+        {"error"},
+    ),
+    "reconstruction": (
+        own("train", {"prune": "wanda"}, {"train": "reconstruct"}) | {"input_spread": 0.5, "phis": 0.3},
+        own("train", {"prune": "wanda"}),
+        {"overlap", "error"},
+    ),
+    "groups of correlated inputs": (
+        own("train", {"prune": "magnitude", "group": 2}) | {"input_correlation": 0.6},
+        {"input_correlation": 0},
+        {"error"},
     ),
 }
 

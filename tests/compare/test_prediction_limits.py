@@ -21,7 +21,8 @@ def own(*steps, **keys):
 
 
 def declared(function, step="prune", **keys):
-    return own("train", {step: function, "entrywise": True}, "train", **keys)
+    refit = ["train"] if step == "prune" else []
+    return own("train", {step: function, "entrywise": True}, *refit, **keys)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,7 @@ def declared(function, step="prune", **keys):
         (own("train", {"prune": lambda weights: weights}, "train"), "margin", "not declared entrywise"),
         (own("train", {"transform": lambda weights: weights}), "error", "not declared entrywise"),
         (own("train", {"prune": np.abs, "entrywise": True, "rescale": False}), "error", "rescale"),
-        (own("train", "prune", "train", learner="logistic"), "margin", "the learner logistic is not covered"),
+        (own("train", "prune", "train", learner="perceptron"), "margin", "learner perceptron is not covered"),
         (own("train", "prune", {"train": "gibbs"}), "margin", "not as a refit"),
         (own("train", "search", "train"), "success", "the step search is not covered"),
         (own("train", "prune", "train", alphas=1.9), "margin", "no weights at this load"),
@@ -93,7 +94,7 @@ def test_a_name_stands_for_the_same_steps_in_theory_and_in_a_study(name):
 def computed(monkeypatch):
     """Grows by one for each prediction that is worked out."""
     calls, task_of = [], predictor.task_of
-    monkeypatch.setattr(predictor, "task_of", lambda model: calls.append(model) or task_of(model))
+    monkeypatch.setattr(predictor, "task_of", lambda *given: calls.append(given) or task_of(*given))
     return calls
 
 
