@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
 from compare.capacity_table import capacities
 from compare.paired import paired_test
@@ -15,7 +14,6 @@ from compare.predictions import Predictor
 from compare.rate_table import rates
 from compare.variants import Variant, by_variant
 from simulate import Run, open_run
-from simulate.common import workers
 from simulate.store import Identity
 
 ENSEMBLE_NAMES = {"gaussian": "Gaussian", "binary": "±1"}
@@ -84,17 +82,6 @@ class Analysis:
         """For each variant and φ, the limit if there is one, or else the 50% load at the largest size."""
         for variant, rows in self.variants(self.capacities.dropna(subset="capacity")):
             yield variant, rows.drop_duplicates("phi", keep="last")
-
-
-def analyse(runs: Sequence[Run], jobs: int | None) -> list[Analysis]:
-    """The analyses of several runs, with their tables computed by that many workers; None for all cores."""
-    analyses = [Analysis(run) for run in runs]
-    names = "estimates", "measurements", "capacities", "rates", "paired"
-    wanted = [(analysis, name) for analysis in analyses for name in names]
-    tables = workers(jobs)(delayed(getattr)(*table) for table in wanted)
-    for (analysis, name), table in zip(wanted, tables, strict=True):
-        setattr(analysis, name, table)
-    return analyses
 
 
 def default_labels(analyses: Sequence[Analysis]) -> list[str]:

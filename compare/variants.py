@@ -8,8 +8,6 @@ import pandas as pd
 from simulate.store import Identity
 from simulate.study import title_of
 
-WORDING = {"rounds": "{:g} rounds", "required_margin": "κ = {:g}"}
-
 
 class Variant(NamedTuple):
     """A protocol's name, and the value of each of its parameters."""
@@ -30,11 +28,7 @@ class Variant(NamedTuple):
     @property
     def title(self) -> str:
         """Its name for a reader."""
-        shown = [
-            WORDING[name].format(value) if name in WORDING else f"{name} = {value:g}"
-            for name, value in self.parameters
-            if value
-        ]
+        shown = [_worded(name, value) for name, value in self.parameters if value]
         return ", ".join([title_of(self.protocol), *shown])
 
     @property
@@ -74,3 +68,9 @@ def with_columns(table: pd.DataFrame, model: Identity, columns: list[str]) -> pd
     names, place = sorted(is_whole, key=lambda name: name == "required_margin"), columns.index("parameters")
     table = table.reindex(columns=[*columns[:place], *names, *columns[place + 1 :]])
     return table.astype({name: "Int64" for name in names if is_whole[name]})
+
+
+def _worded(parameter: str, value: float) -> str:
+    if parameter == "rounds":
+        return "1 round" if value == 1 else f"{value:g} rounds"
+    return f"{'κ' if parameter == 'required_margin' else parameter} = {value:g}"

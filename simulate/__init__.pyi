@@ -12,6 +12,8 @@ from .sampling import rare_event_rate as rare_event_rate
 from .solver import Solution as Solution
 from .solver import UndecidedError as UndecidedError
 from .solver import max_margin as max_margin
+from .solver.critical import fewest_weights as fewest_weights
+from .solver.critical import first_inseparable as first_inseparable
 from .steps import Masking as Masking
 from .steps import Reweighting as Reweighting
 from .steps import Step as Step
@@ -26,8 +28,6 @@ from .study.stored import task_of as task_of
 from .tasks import Problem as Problem
 from .tasks import RandomTasks as RandomTasks
 from .tasks import Task as Task
-from .thresholds import fewest_weights as fewest_weights
-from .thresholds import first_inseparable as first_inseparable
 from .trial import State as State
 from .trial import Trial as Trial
 from .userdata import PruningPath as PruningPath

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from simulate.common.arrays import Floats
+from simulate.common.weights import at_unit_scale, overlap_and_silence, root_mean_square
 from simulate.plugins import Offers, Plugin, Role
 from simulate.tasks import Task
 from simulate.trial import State
-from simulate.weights import at_unit_scale, overlap_and_silence, root_mean_square
 
 OBSERVABLE = Role(
     "an observable", ("weights", "task"), ("patterns", "dense", "scales", "size"), ("threshold",)

@@ -190,7 +190,7 @@ def settings(steps):
     ]
 
 
-def test_a_run_is_read_without_the_registries(case):
+def test_a_run_is_read_without_the_registries(case, cache):
     rows = case.run.rows
     with ExitStack() as stack:
         for registry in STEPS, LEARNERS, PROTOCOLS, ENSEMBLES:
@@ -222,7 +222,7 @@ def test_known_components_do_get_predictions():
 
 
 @pytest.mark.parametrize("kind", [kind for kind, step in STEPS.items() if step.apply is not Step.apply])
-def test_a_variant_of_a_step_inherits_no_curve(monkeypatch, kind):
+def test_a_variant_of_a_step_inherits_no_curve(monkeypatch, cache, kind):
     class Novel(STEPS[kind], frozen=True):
         def unrolled(self, phi):
             yield self.model_copy(update={"keep": phi} if "keep" in type(self).model_fields else {})
@@ -245,7 +245,7 @@ def test_only_a_learner_that_declares_errors_runs_on_inseparable_patterns(tmp_pa
 
 
 @pytest.mark.parametrize("kind", sorted(LEARNERS.keys() - {"reconstruct"}))
-def test_a_variant_of_a_learner_inherits_only_what_separability_decides(monkeypatch, kind):
+def test_a_variant_of_a_learner_inherits_only_what_separability_decides(monkeypatch, cache, kind):
     class Novel(LEARNERS[kind], frozen=True):
         kind = "novel"
 

@@ -19,7 +19,7 @@ from compare.figures.layout import Sheet, place_legend
 from compare.figures.legend import can_be_shared, entries, inches, shared_title, wrapped
 from compare.figures.marks import LINES, POINTS, look, with_symbols
 from compare.figures.panel import COLUMNS, NEEDED
-from compare.figures.style import save_figure, style
+from compare.figures.style import keep_fonts_true, save_figure, style
 
 TEXT = ["series", "title", "level", "detail"]
 AXIS_ROOM = 0.55  # inches, for the ticks and label of the vertical axis
@@ -64,6 +64,7 @@ def draw(
             width = inches(target)[0] + AXIS_ROOM
             drawn = _draw_panel(_after_earlier_calls(panel, target), target, width)
             place_legend(target, entries(drawn), width)
+    keep_fonts_true(axes[0])
     figure: Figure = axes[0].get_figure(root=True)
     return figure
 

@@ -1,14 +1,11 @@
 """What pruning does to the user's own patterns."""
 
-from functools import partial
-from typing import Any
-
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from compare.figures.style import COLOURS, GREY, MARKERS, STYLE, is_changed, literal, new_figure
+from compare.figures.style import COLOURS, GREY, MARKERS, STYLE, keep_fonts_true, literal, new_figure
 from simulate import PruningPath
 
 LEGEND = {
@@ -18,7 +15,6 @@ LEGEND = {
     "search": "search",
 }
 AXIS_LABELS = {"errors": "patterns wrong", "margin": "margin", "cv_accuracy": "held-out accuracy"}
-FONT_TYPES: tuple[Any, ...] = ("pdf.fonttype", "ps.fonttype")
 MOST_BARS = 20
 LONGEST_NAME = 24
 
@@ -93,15 +89,8 @@ def _axes(ax: Axes | None) -> Axes:
     """New axes, or the user's own, whose figure will from now on be saved without Type 3 fonts."""
     if ax is None:
         return new_figure()[1][0]
-    figure = ax.get_figure(root=True)
-    # matplotlib reads the font type from its global settings on saving, and a figure has none of its own.
-    vars(figure).setdefault("savefig", partial(_save_with_truetype, figure))
+    keep_fonts_true(ax)
     return ax
-
-
-def _save_with_truetype(figure: Any, *arguments: Any, **options: Any) -> None:
-    with mpl.rc_context({key: STYLE[key] for key in FONT_TYPES if not is_changed(key)}):
-        type(figure).savefig(figure, *arguments, **options)
 
 
 def _observables(path: PruningPath) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from matplotlib.rcsetup import cycler
 from simulate.common import replacing
 
 COLUMN_WIDTH, PAGE_WIDTH = 3.4, 7.0  # inches
+NOTEBOOK_DPI = 150
 # The Okabe-Ito palette: blue, vermilion, green, orange, purple, sky blue, black.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
 # The protocols' colours, in the order of their ranks. The last ones are mostly from Tol's muted palette.
@@ -66,6 +69,24 @@ class StyledFigure(Figure):
     def savefig(self, *arguments: Any, **options: Any) -> None:
         with style():
             super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows, whether or not pyplot is in use."""
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=NOTEBOOK_DPI)
+        return image.getvalue()
+
+
+def keep_fonts_true(ax: Axes) -> None:
+    """Let the user's own figure be saved without Type 3 fonts, which journals refuse."""
+    figure = ax.get_figure(root=True)
+    # matplotlib reads the font type from its global settings on saving, and a figure has none of its own.
+    vars(figure).setdefault("savefig", partial(_save_with_truetype, figure))
+
+
+def _save_with_truetype(figure: Any, *arguments: Any, **options: Any) -> None:
+    with mpl.rc_context({key: STYLE[key] for key in ("pdf.fonttype", "ps.fonttype") if not is_changed(key)}):
+        type(figure).savefig(figure, *arguments, **options)
 
 
 def new_figure(rows: int = 1, columns: int = 1, height: float = 2.7) -> tuple[Figure, list[Axes]]:

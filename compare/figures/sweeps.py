@@ -30,6 +30,7 @@ from simulate.common import Floats
 
 GARDNER = Series(r"Gardner's $\alpha_c(\kappa)$")
 CELL = ["n", "patterns"]
+MOST_LOADS = 4
 SMOOTH = 19  # values along a curve that is cheap to compute
 LOGARITHMIC = 8  # the least ratio of the largest value to the smallest
 
@@ -50,7 +51,11 @@ def parameters(analysis: Analysis) -> Iterator[Panel]:
         has_capacity = any(part["mark"].isin(["points", "open"]).any() for part in capacity.parts)
         means = representative(analysis.measurements.query("trials > 0 and observable != 'rate'"))
         for observable, rows in means.groupby("observable", sort=False):
-            if observable != "success" or not has_capacity:
+            if observable == "generalisation":  # which pruning may help at one load and harm at another
+                loads = np.sort(rows["alpha"].unique())
+                for load in loads[np.unique(np.linspace(0, len(loads) - 1, MOST_LOADS).round().astype(int))]:
+                    yield _observable(analysis, axis, str(observable), rows[rows["alpha"] == load])
+            elif observable != "success" or not has_capacity:
                 yield _observable(analysis, axis, str(observable), rows)
 
 

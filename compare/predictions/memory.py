@@ -1,4 +1,7 @@
-"""Predictions kept beside a run by `joblib.Memory`, under keys that hold everything they depend on."""
+"""Predictions kept by `joblib.Memory`, under keys that hold everything they depend on.
+
+They are pickles, which can run code. So they stay in the user's own cache, and never travel with a run.
+"""
 
 import hashlib
 import os
@@ -10,22 +13,22 @@ from pathlib import Path
 from typing import Any
 
 import joblib
+from platformdirs import user_cache_path
 
-FOLDER = "predictions"
+VARIABLE = "SPARSE_PERCEPTRON_CACHE"  # names another folder
 ROOT = Path(__file__).parents[2]
 SOURCES = ("theory", "compare", "simulate")
 
 
 class Memory:
-    """Answers that processes share through a run's folder. Deleting them loses only time."""
+    """Answers that processes share. Deleting them loses only time."""
 
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self) -> None:
         self._answers: dict[str, Any] = {}
 
     def recall(self, question: object, compute: Callable[[], Any]) -> Any:
         """The answer to a question, which is known by its ``repr``."""
-        if (key := f"{_installation()} {question!r}") not in self._answers:
+        if (key := repr(question)) not in self._answers:
             try:
                 self._answers[key] = self._stored(key, compute)
             except OSError:  # a full disk, or a folder that is gone
@@ -35,11 +38,10 @@ class Memory:
     @cached_property
     def _stored(self) -> Callable[[str, Callable[[], Any]], Any]:
         """Compression brings a checksum, so a damaged answer is computed again."""
+        folder = Path(os.environ.get(VARIABLE) or user_cache_path("sparse-perceptron")) / _source_digest()
         stored = _answer
-        if self._folder and os.access(self._folder, os.W_OK):
-            with suppress(OSError):
-                memory = joblib.Memory(self._folder / FOLDER, compress=True, verbose=0)
-                stored = memory.cache(_answer, ignore=["compute"])
+        with suppress(OSError):
+            stored = joblib.Memory(folder, compress=True, verbose=0).cache(_answer, ignore=["compute"])
         return stored
 
 
@@ -48,12 +50,8 @@ def _answer(key: str, compute: Callable[[], Any]) -> Any:
 
 
 @cache
-def _installation() -> str:
-    """A digest that changes with the source that makes predictions, and with its libraries' versions.
-
-    It rests on the files' times and not their text, so it differs between installations. joblib stores
-    pickles, which can run code: those in a run that somebody else sent are never found, and so never loaded.
-    """
+def _source_digest() -> str:
+    """Of the source that makes predictions, and of its libraries' versions."""
     files = sorted(path for folder in SOURCES for path in (ROOT / folder).rglob("*.py"))
-    stamps = [(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino) for stat in map(os.stat, files)]
-    return hashlib.sha256(repr((stamps, version("numpy"), version("scipy"))).encode()).hexdigest()
+    parts = [*(path.read_bytes() for path in files), version("numpy").encode(), version("scipy").encode()]
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]

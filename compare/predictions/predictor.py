@@ -40,7 +40,7 @@ class Predictor:
     def __init__(
         self, model: Identity, folder: Path | None = None, covariances: Mapping[int, Floats] | None = None
     ) -> None:
-        self.model, self.memory = model, Memory(folder)
+        self.model, self.memory = model, Memory()
         self._covariances = read_covariances(folder, model) if folder else covariances or {}
         self._translations: dict[tuple[Variant, float], Steps] = {}
         self._digests: dict[str, str] = {}

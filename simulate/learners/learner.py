@@ -37,6 +37,8 @@ class Learner(Component, frozen=True):
         and weights that make an error there are a learner failure.
     continues : bool
         Whether it starts from the current weights, which it finds in ``problem.weights``.
+    has_scale : bool
+        Whether the length of its weights means something to a learner that continues from them.
     is_certain : bool
         Whether it stores all patterns that can be stored, so that there is no ``error`` to report.
     respects : frozenset of str
@@ -57,6 +59,7 @@ class Learner(Component, frozen=True):
 
     makes_errors: ClassVar[bool] = False
     continues: ClassVar[bool] = False
+    has_scale: ClassVar[bool] = False
     is_certain: ClassVar[bool] = False
     respects: ClassVar[frozenset[str]] = frozenset()
 

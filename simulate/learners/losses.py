@@ -23,7 +23,7 @@ class Loss(Learner, frozen=True):
     picks the shortest weights where many minimise the loss.
     """
 
-    makes_errors = True
+    makes_errors = has_scale = True
     respects = frozenset({"signs", "threshold"})
 
     ridge: Penalty = 0.0

@@ -7,10 +7,10 @@ import numpy as np
 from simulate.common.arrays import Floats, Indices
 from simulate.common.compiling import cached
 from simulate.common.keys import Margin
+from simulate.common.weights import score
 from simulate.learners.classifiers import fitted, seed
 from simulate.learners.learner import Learner
 from simulate.tasks import Problem
-from simulate.weights import score
 
 EPOCHS = (16, 48, 192, 768, 3072)  # 4096 in all, with a test for convergence after each stretch
 

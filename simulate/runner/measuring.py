@@ -39,10 +39,11 @@ def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
     drawn = _with_histograms(model, size, index, cells)
     trial: Trial | None = None
     in_hand: Parameters = ()
-    for cell in sorted(cells, key=model.task_values) if model.identity.swept else cells:
+    is_swept = bool(model.identity.swept)
+    for cell in sorted(cells, key=model.task_values) if is_swept else cells:
         rows = line["results"].setdefault(cell.protocol, [])
         try:
-            task_values = model.task_values(cell)
+            task_values = model.task_values(cell) if is_swept else ()
             if trial is None or task_values != in_hand:
                 trial, in_hand = model.trial(size, index, task_values), task_values
             state, found = measure_cell(model, trial, size, cell)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from simulate.common.weights import magnitude_order
+from simulate.solver.critical import fewest_weights, first_inseparable
 from simulate.steps.step import Step
-from simulate.thresholds import fewest_weights, first_inseparable
 from simulate.trial import State, Trial
-from simulate.weights import magnitude_order
 
 LOADS = (3, 8, 64)  # searched in turn
 

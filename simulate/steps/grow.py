@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from simulate.common.keys import Real
+from simulate.common.weights import magnitude_order
 from simulate.learners import Learner
 from simulate.steps.step import Masking, Step
 from simulate.trial import State, Trial
-from simulate.weights import magnitude_order
 
 
 class Grow(Masking, frozen=True):

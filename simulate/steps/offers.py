@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.weights import at_unit_scale
 from simulate.plugins import Offers
 from simulate.trial import State, Trial
-from simulate.weights import at_unit_scale
 
 IN_ORDER = ("weights", "patterns", "rng")
 BY_NAME = ("dense", "scales", "size")

@@ -7,11 +7,11 @@ from pydantic import Field, StrictBool, model_validator
 
 from simulate.common.arrays import Floats, Indices
 from simulate.common.keys import Real, Whole
+from simulate.common.weights import at_unit_scale, magnitudes, snapped
 from simulate.plugins import Plugin, Role, finite_vector, plugin_or
 from simulate.steps.offers import BY_NAME, IN_ORDER, offers
 from simulate.steps.step import Masking
 from simulate.trial import State, Trial
-from simulate.weights import at_unit_scale, magnitudes, snapped
 
 RULES = ("magnitude", "random", "wanda", "surgeon")
 
@@ -67,16 +67,14 @@ class Prune(Masking, frozen=True):
         kept, rule = self.kept(trial.task), self.rule
         if kept >= len(state.support):
             return state
-        if rule == "surgeon":
+        key: tuple[object, ...] = state, rule, self.group
+        if isinstance(rule, Plugin):
+            key, rule = (*key, self.rescale, kept if rule.takes("k") else None), "rule"
+        elif rule == "surgeon":
             return self._operated(state, trial, kept)
-        is_own = isinstance(rule, Plugin)
-        asks_count = isinstance(rule, Plugin) and rule.takes("k")
-        key = state, rule, self.group, self.rescale, kept if asks_count else None
-        if key not in trial.memo:  # one ranking serves every φ
-            trial.memo[key] = self._ranks(state, trial)
-        return state.masked(
-            trial.task, state.support[trial.memo[key] < kept], "rule" if is_own else str(rule)
-        )
+        if (ranks := trial.memo.get(key)) is None:  # one ranking serves every φ
+            ranks = trial.memo[key] = self._ranks(state, trial)
+        return state.masked(trial.task, state.support[ranks < kept], rule)
 
     def _ranks(self, state: State, trial: Trial) -> Indices:
         """The place of each input of the support in the order of keeping. The protected ones come first."""

@@ -42,4 +42,4 @@ def _started(state: State, trial: Trial, initial: Floats) -> State:
     weights = np.zeros(initial.size)
     weights[state.support] = initial[state.support]
     after = state.reweighted(trial.task, weights)
-    return replace(after, threshold=-trial.task.input_mean * weights.sum(), initial=initial, unit=1.0)
+    return replace(after, threshold=-trial.task.input_mean * weights.sum(), initial=initial, direction=None)

@@ -1,10 +1,9 @@
 """Training."""
 
 from simulate.common.outcome import Outcome
-from simulate.learners import Learner, Loss
+from simulate.learners import Learner
 from simulate.steps.step import Step
 from simulate.trial import State, Trial
-from simulate.weights import root_mean_square
 
 
 class Train(Step, frozen=True):
@@ -30,7 +29,6 @@ class Train(Step, frozen=True):
             return state.ended(outcome)
         if state.outcome is Outcome.UNMIXED and outcome is Outcome.MEASURED:
             outcome = Outcome.UNMIXED
-        has_scale = learner.continues or isinstance(learner, Loss)
         return State(
             outcome,
             state.support,
@@ -39,7 +37,7 @@ class Train(Step, frozen=True):
             dense=weights if state.dense is None else state.dense,
             initial=state.initial,
             masks=state.masks,
-            unit=1.0 if has_scale else 1 / root_mean_square(weights),
+            direction=None if learner.has_scale or learner.continues else weights,
             learner=learner,
             margin=margin,
         )

@@ -6,11 +6,11 @@ from typing import Annotated
 import numpy as np
 
 from simulate.common.arrays import Floats
+from simulate.common.weights import at_unit_scale, snapped
 from simulate.plugins import Plugin, Role, finite_vector, plugin_or
 from simulate.steps.offers import BY_NAME, IN_ORDER, offers
 from simulate.steps.step import Step
 from simulate.trial import State, Trial
-from simulate.weights import at_unit_scale, snapped
 
 
 class Reweighting(Step, frozen=True):

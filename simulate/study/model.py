@@ -45,8 +45,7 @@ class Model:
 
     def task_values(self, cell: Cell) -> Parameters:
         """The cell's parameters that belong to the task. Cells that agree in them share a trial."""
-        swept = self.identity.swept
-        return tuple(pair for pair in cell.parameters if pair[0] in swept) if swept else ()
+        return tuple(pair for pair in cell.parameters if pair[0] in self.identity.swept)
 
     def trial(self, size: int, index: int, task_values: Parameters = ()) -> Trial:
         """A trial. Those of one size and index share their random numbers, whatever the task's values."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simulate.common.arrays import Floats, Indices
-from simulate.weights import score
+from simulate.common.weights import score
 
 
 class Problem(NamedTuple):
@@ -78,7 +78,7 @@ class Task:
     generalisation: Callable[[Floats, float], float] | None = None
     exchangeable: bool = True
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of weights that can be pruned."""
         return int(self.patterns.shape[1]) - self.protected

@@ -9,6 +9,7 @@ import numpy as np
 
 from simulate.common.arrays import Floats, Indices
 from simulate.common.outcome import Outcome
+from simulate.common.weights import root_mean_square
 from simulate.tasks import Task
 
 
@@ -30,9 +31,8 @@ class State:
         The weights of the first fit, and those that the latest ``initialise`` drew.
     masks
         For each change of the support so far, its rule and the number of inputs that it kept.
-    unit
-        What a learner that continues multiplies the weights by. It is 1, except after a fit that fixes only a
-        direction: that is taken at unit mean square.
+    direction
+        The weights of the latest fit, if that fixed only their direction. See `unit`.
     uncut
         The state before the latest cuts, as long as no other step has changed the weights since.
     learner, margin
@@ -48,7 +48,7 @@ class State:
     dense: Floats | None = None
     initial: Floats | None = None
     masks: tuple[tuple[str, int], ...] = ()
-    unit: float = 1.0
+    direction: Floats | None = None
     uncut: "State | None" = None
     learner: object = None
     margin: float | None = None
@@ -73,7 +73,9 @@ class State:
             support = self.support
         else:
             masks = (*masks, (rule, len(support)))
-        return State(self.outcome, support, weights, threshold, self.dense, self.initial, masks, self.unit)
+        return State(
+            self.outcome, support, weights, threshold, self.dense, self.initial, masks, self.direction
+        )
 
     def masked(self, task: Task, support: Indices, rule: str) -> "State":
         """The same weights on another support, and zero elsewhere."""
@@ -83,6 +85,11 @@ class State:
         after = self.reweighted(task, weights, support, rule)
         after.uncut = self.uncut or self
         return after
+
+    @property
+    def unit(self) -> float:
+        """The factor on the weights for a learner that continues: a direction gets unit mean square."""
+        return 1.0 if self.direction is None else 1 / root_mean_square(self.direction)
 
     @property
     def growths(self) -> int:

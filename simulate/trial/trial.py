@@ -39,7 +39,7 @@ class Trial:
         self.lasting: dict[Hashable, Any] = {}
         self._solves = Solves()
         self._earlier: dict[str, int] = {}  # how many earlier steps of the protocol drew for each purpose
-        self._drawing: set[str] = set()  # the purposes of the step in hand
+        self._drawing: tuple[str, ...] = ()  # the purposes of the step in hand
 
     def run(self, steps: Iterable[Applicable], count: int) -> State:
         """The state after these steps on the first ``count`` patterns. Steps are shared by identity."""
@@ -54,7 +54,7 @@ class Trial:
         for step in steps:
             key = state, id(step)
             if key not in memo:
-                self._drawing = set()
+                self._drawing = ()
                 memo[key] = step.apply(state, self), self._drawing, step  # which keeps the step's id in use
             state, drawn, _ = memo[key]
             if state.weights is None:
@@ -69,7 +69,8 @@ class Trial:
         It is the same at every load, φ and value of a parameter, unless the purpose names those. A later step
         of the protocol that asks for the same purpose gets other numbers.
         """
-        self._drawing.add(purpose)
+        if purpose not in self._drawing:
+            self._drawing += (purpose,)
         repeats = self._earlier.get(purpose)
         return self._streams(f"{purpose} again {repeats}" if repeats else purpose)
 

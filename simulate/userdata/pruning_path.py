@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from simulate.common.weights import magnitude_order
 from simulate.userdata.dataset import Dataset, from_arrays
 from simulate.userdata.perceptron import Method, Pruned, Pruner, kept_count, whole
 from simulate.userdata.scaling import Scaling
-from simulate.weights import magnitude_order
 
 DEFAULT_POINTS = 10
 BIAS = "(bias)"

@@ -3,8 +3,8 @@
 import numpy as np
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.weights import TIE_DECIMALS
 from simulate.search.slack import Slack
-from simulate.weights import TIE_DECIMALS
 
 WORK = 1e10  # multiplications at unit effort
 TRIES = 30  # the most promising swaps, which are fitted exactly until one helps

@@ -83,7 +83,7 @@ def test_every_interval_holds_its_estimate(run):
 
 def test_no_theory_is_claimed_beyond_its_assumptions(tmp_path):
     keys = {"trials": 4, "sizes": 10, "alphas": 0.5, "phis": 0.5}
-    own = measure(tmp_path / "logistic", learner="logistic", **keys).dropna(subset="theory")
+    own = measure(tmp_path / "perceptron", learner="perceptron", **keys).dropna(subset="theory")
     assert set(zip(own["protocol"], own["observable"], strict=True)) == {
         ("dense", "success"),
         ("random-retrain", "success"),

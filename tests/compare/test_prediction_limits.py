@@ -91,7 +91,7 @@ def test_a_name_stands_for_the_same_steps_in_theory_and_in_a_study(name):
 
 
 @pytest.fixture
-def computed(monkeypatch):
+def computed(monkeypatch, cache):
     """Grows by one for each prediction that is worked out."""
     calls, task_of = [], predictor.task_of
     monkeypatch.setattr(predictor, "task_of", lambda *given: calls.append(given) or task_of(*given))
@@ -112,33 +112,31 @@ def test_a_second_look_computes_nothing(tmp_path, computed):
     assert not computed
 
 
-def test_changed_source_or_a_damaged_answer_is_computed_again(tmp_path, computed, monkeypatch):
+def test_changed_source_or_a_damaged_answer_is_computed_again(tmp_path, computed, cache, monkeypatch):
     first = compare.estimates(stored_runs.run(tmp_path, **POINT))
-    count, path = len(computed), next((tmp_path / memory.FOLDER).rglob("output.pkl"))
+    count, path = len(computed), next(cache.rglob("output.pkl"))
     damaged = bytearray(path.read_bytes())
     damaged[len(damaged) // 2] ^= 1
     path.write_bytes(damaged)
     pd.testing.assert_frame_equal(compare.estimates(tmp_path), first)
     assert len(computed) == count + 1
-    monkeypatch.setattr(memory, "_installation", lambda: "another version")
+    monkeypatch.setattr(memory, "_source_digest", lambda: "another version")
     compare.estimates(tmp_path)
     assert len(computed) == 2 * count + 1
 
 
 @pytest.mark.filterwarnings("ignore:Unable to write")
-def test_a_folder_that_cannot_hold_answers_only_costs_time(tmp_path):
-    (tmp_path / memory.FOLDER).write_text("a file in the way")
-    assert memory.Memory(tmp_path).recall("question", lambda: 42) == 42
+def test_a_folder_that_cannot_hold_answers_only_costs_time(cache):
+    cache.rmdir()
+    cache.write_text("a file in the way")
+    assert memory.Memory().recall("question", lambda: 42) == 42
 
 
-def test_answers_from_another_installation_are_never_loaded(tmp_path, monkeypatch):
-    """They are pickles, which could run code."""
-    monkeypatch.setattr(memory, "_installation", memory._installation.__wrapped__)
-    for name in ("sender", "receiver"):
-        (tmp_path / name / "theory").mkdir(parents=True)
-        (tmp_path / name / "theory" / "same.py").write_text("the same source")
-        monkeypatch.setattr(memory, "ROOT", tmp_path / name)
-        assert memory.Memory(tmp_path).recall("question", lambda name=name: name) == name
+def test_reading_a_run_leaves_no_pickle_in_it(tmp_path, cache):
+    before = stored_runs.contents(stored_runs.run(tmp_path, **POINT).folder)
+    compare.estimates(tmp_path)
+    assert stored_runs.contents(tmp_path) == before
+    assert any(cache.rglob("*.pkl"))
 
 
 @pytest.mark.parametrize(
@@ -151,11 +149,10 @@ def test_answers_from_another_installation_are_never_loaded(tmp_path, monkeypatc
     ],
     ids=["steps", "task", "learner", "function"],
 )
-def test_the_predictions_of_another_model_are_not_taken_over(tmp_path, one, other):
+def test_the_predictions_of_another_model_are_not_taken_over(tmp_path, cache, one, other):
     first = compare.estimates(stored_runs.run(tmp_path / "one", **one))
     run = stored_runs.run(tmp_path / "other", **other)
-    (tmp_path / "one" / memory.FOLDER).rename(run.folder / memory.FOLDER)
     found = compare.estimates(run)
     assert not found["theory"].equals(first["theory"])
-    shutil.rmtree(run.folder / memory.FOLDER)
+    shutil.rmtree(cache)
     pd.testing.assert_frame_equal(found, compare.estimates(run))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from simulate.linear import largest_least_field
 from simulate.solver import max_margin
-from simulate.thresholds import fewest_weights, first_inseparable
+from simulate.solver.critical import fewest_weights, first_inseparable
 
 SPOILT = {  # each takes the inputs, the labels and two indices, and edits in place
     "equal labels": lambda x, y, i, j: y.fill(y[i]),

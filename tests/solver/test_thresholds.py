@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from simulate import thresholds
+from simulate.common.weights import magnitude_order
 from simulate.solver import Solution, UndecidedError, max_margin
-from simulate.thresholds import fewest_weights, first_inseparable
-from simulate.weights import magnitude_order
+from simulate.solver.critical import fewest_weights, first_inseparable
 
 ENSEMBLES = {
     "gaussian": np.asarray,

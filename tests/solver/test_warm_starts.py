@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from simulate.common.weights import magnitude_order
 from simulate.solver import max_margin
-from simulate.weights import magnitude_order
 
 
 def assert_same(warm, cold):

@@ -158,8 +158,8 @@ def test_the_users_learner_and_transform_are_swept_against_the_task_and_plotted(
         [*built_in.sort_values(["ridge", *order])["generalisation"]], rel=1e-6
     )
     assert command(capsys, "plot", tmp_path / "out")[0] == 0
-    drawn = " ".join(path.name for path in (tmp_path / "out" / "plots").glob("*.png"))
-    assert all(axis in drawn.replace("-", "_") for axis in ("penalty", "strength", "label_noise"))
+    drawn = pd.read_csv(tmp_path / "out" / "plots" / "parameters.csv")
+    assert {"penalty", "strength", "label_noise"} <= set(drawn["x_label"])
 
 
 def test_the_users_steps_work_like_built_in_ones(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import linprog
 
 import simulate
-from simulate.weights import magnitude_order, score
+from simulate.common.weights import magnitude_order, score
 
 PROTOCOLS = ["dense", "magnitude", "magnitude-retrain", "random", "random-retrain", "iterative"]
 

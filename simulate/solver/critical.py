@@ -1,4 +1,4 @@
-"""Exact thresholds of one instance: how many patterns it stores, and how few weights it needs."""
+"""Critical counts of one instance: how many patterns it stores, and how few weights it needs."""
 
 import math
 
@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from simulate.common.arrays import Floats
+from simulate.common.weights import magnitude_order
 from simulate.solver import Solution, UndecidedError, max_margin
 from simulate.solver.inputs import as_patterns, require_finite
-from simulate.weights import magnitude_order
 
 PATTERNS_PER_MARGIN = 3.19  # near capacity, about 3.19 N κ more unit-variance patterns fit
 
