@@ -21,7 +21,7 @@ from compare.predictions import Predictor
 from compare.variants import Variant
 from simulate.learners import LEARNERS
 from simulate.protocols import PROTOCOLS
-from simulate.runner.measuring import final_outcome, measure_cell
+from simulate.runner.measuring import measure_cell
 from simulate.steps import STEPS, Reweighting, Step
 from simulate.steps.prune import RULES
 from simulate.store.grid import without_defaults
@@ -125,7 +125,7 @@ def measured(study, arrange):
         trials = functools.cache(functools.partial(model.trial, SIZE, 1))
         for cell in group:
             state, readings = measure_cell(model, trials(model.task_values(cell)), SIZE, cell)
-            found[cell] = final_outcome(state, readings).label, readings
+            found[cell] = state.outcome.label, readings
     return found
 
 

@@ -1,6 +1,7 @@
 """Measuring cells of one trial, as a line for the store."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from simulate.common.outcome import Outcome
@@ -12,6 +13,7 @@ from simulate.store.lines import Line
 from simulate.study.model import Model
 from simulate.trial import State, Trial
 
+LEARNER_FAILURE = Outcome.LEARNER_FAILURE
 LONGEST_MESSAGE = 500
 HISTOGRAM_TRIALS = 100  # the first ones of each size
 HISTOGRAM_LOAD = 0.5  # unless the study asks for the distribution, only the cell nearest to this has one
@@ -21,14 +23,10 @@ def measure_cell(model: Model, trial: Trial, size: int, cell: Cell) -> tuple[Sta
     """The last state of a cell's protocol, and what is read off it."""
     state = trial.run(model.steps(cell, size), cell.patterns)
     required = dict(cell.parameters).get("required_margin", 0.0) if cell.parameters else 0.0
-    return state, readings(state, trial.task, required, model.observables)
-
-
-def final_outcome(state: State, found: Readings) -> Outcome:
-    """Success is judged at the end: a learner's errors count for nothing if a later step removes them."""
-    if state.outcome is Outcome.LEARNER_FAILURE and found.get("errors") == 0:
-        return Outcome.MEASURED
-    return state.outcome
+    found = readings(state, trial.task, required, model.observables)
+    if state.outcome is LEARNER_FAILURE and found.get("errors") == 0:  # a later step removed its errors
+        state = replace(state, outcome=Outcome.MEASURED)
+    return state, found
 
 
 def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
@@ -47,7 +45,7 @@ def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
             if trial is None or task_values != in_hand:
                 trial, in_hand = model.trial(size, index, task_values), task_values
             state, found = measure_cell(model, trial, size, cell)
-            outcome = final_outcome(state, found)
+            outcome = state.outcome
             if drawn and cell in drawn and state.weights is not None:
                 entry = cell.protocol, len(rows), BIN_WIDTH, *histogram(state.weights)
                 line.setdefault("histograms", []).append(entry)
@@ -66,8 +64,7 @@ def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
             values.update(found)
             # Eight digits are kept, so that the rounding of a warm start does not reach the store.
             row += [
-                each if not each or type(each) is int else float(f"{each:.8g}")
-                for each in map(found.get, values)
+                float(f"{each:.8g}") if isinstance(each, float) else each for each in map(found.get, values)
             ]
         while row[-1] is None:
             row.pop()

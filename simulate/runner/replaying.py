@@ -11,7 +11,7 @@ from simulate.common.streams import stream_checksums
 from simulate.protocols import PROTOCOLS
 from simulate.runner.checking import checked_identity
 from simulate.runner.local import run_locally
-from simulate.runner.measuring import final_outcome, measure_cell
+from simulate.runner.measuring import measure_cell
 from simulate.runner.probes import Prober
 from simulate.store.grid import Cell, without_defaults
 from simulate.store.run import Run, open_run
@@ -95,8 +95,9 @@ def replay(
     task = instance.tasks(cell.patterns or int(found.get("value") or 0))
     errors = None if found.get("errors") is None else int(found["errors"] or 0)
     numbers = errors, found.get("margin"), found.get("overlap"), found.get("value")
-    outcome = final_outcome(state, found).label
-    return Replay(task.patterns, state.dense, state.weights, outcome, *numbers, state.threshold, task)
+    return Replay(
+        task.patterns, state.dense, state.weights, state.outcome.label, *numbers, state.threshold, task
+    )
 
 
 def _stored_model(run: Run, name: str) -> Model:

@@ -57,13 +57,13 @@ class Model:
     def steps(self, cell: Cell, size: int) -> tuple[Step, ...]:
         """The steps of a cell. Equal steps are one object, which is how a trial sees that they are shared."""
         made, key = self._made, (cell.protocol, cell.parameters, cell.kept, size)
-        if key not in made:
+        applied: tuple[Step, ...] | None = made.get(key)
+        if applied is None:
             if key[:2] not in made:
                 made[key[:2]] = self.protocols[cell.protocol].steps(dict(cell.parameters))
-            made[key] = tuple(
+            applied = made[key] = tuple(
                 made.setdefault(step, step) for step in unrolled(made[key[:2]], cell.kept / size)
             )
-        applied: tuple[Step, ...] = made[key]
         return applied
 
     def matrices(self, grids: Iterable[Grid]) -> dict[int, Floats]:

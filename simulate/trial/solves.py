@@ -30,10 +30,10 @@ class Solves:
         count, size = task.patterns.shape
         if count != self._count:
             self._count, self._solved = count, {}
-        inputs = int.from_bytes(_bits(support, size).tobytes(), "little")
-        if inputs not in self._solved:
-            self._solved[inputs] = self._solve(task, support, count, inputs)
-        return self._solved[inputs]
+        inputs = int.from_bytes(_bits(support, size), "little")
+        if (solution := self._solved.get(inputs)) is None:
+            solution = self._solved[inputs] = self._solve(task, support, count, inputs)
+        return solution
 
     def _solve(self, task: Task, support: Indices, count: int, inputs: int) -> Solution:
         for fewer, more in self._inseparable:

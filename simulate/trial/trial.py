@@ -53,10 +53,10 @@ class Trial:
         self._earlier = earlier
         for step in steps:
             key = state, id(step)
-            if key not in memo:
+            if (done := memo.get(key)) is None:
                 self._drawing = ()
-                memo[key] = step.apply(state, self), self._drawing, step  # which keeps the step's id in use
-            state, drawn, _ = memo[key]
+                done = memo[key] = step.apply(state, self), self._drawing, step  # which keeps its id in use
+            state, drawn, _ = done
             if state.weights is None:
                 break
             for purpose in drawn:
