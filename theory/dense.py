@@ -115,6 +115,7 @@ def cover(load: ArrayLike, size: ArrayLike) -> Success:
 
 
 def separable_probability(patterns: float, size: float) -> float:
+    """`cover` at one point, for any real number of patterns."""
     return 1.0 if patterns <= size else float(betainc(float(patterns - size), size, 0.5))
 
 

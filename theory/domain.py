@@ -45,43 +45,53 @@ def _is_near_an_end(name: str, size: float) -> bool:
 
 
 def load(values: ArrayLike) -> Array:
+    """α."""
     loads = numbers("the load alpha", values, lambda a: a > 0, "positive and finite")
     return numbers("the load alpha", loads, lambda a: (a >= 1e-12) & (a <= 1e12), "between 1e-12 and 1e12")
 
 
 def separable_load(values: ArrayLike) -> Array:
+    """α, below the dense capacity."""
     return numbers("the load alpha", load(values), lambda a: a < 2, "below 2, where a dense solution exists")
 
 
 def kept_fraction(values: ArrayLike) -> Array:
+    """φ."""
     return numbers("the kept fraction phi", values, lambda f: (f > 0) & (f <= 1), "in (0, 1]")
 
 
 def overlap(values: ArrayLike) -> Array:
+    """The cosine p."""
     return numbers("the overlap p", values, lambda p: abs(p) < 1, "in (-1, 1)")
 
 
 def tolerance(values: ArrayLike) -> Array:
+    """A share of errors."""
     return numbers("the tolerance", values, lambda t: (t >= 0) & (t < 1), "in [0, 1)")
 
 
 def required_margin(values: ArrayLike) -> Array:
+    """κ."""
     return numbers("the required margin", values, lambda k: (k >= 0) & (k <= 100), "between 0 and 100")
 
 
 def output_rate(values: ArrayLike) -> Array:
+    """The chance of a label +1."""
     return numbers("output_rate", values, lambda f: (f > 0) & (f < 1), "in (0, 1)")
 
 
 def label_noise(values: ArrayLike) -> Array:
+    """The chance of a flipped label."""
     return numbers("label_noise", values, lambda s: (s >= 0) & (s <= 0.5), "in [0, 0.5]")
 
 
 def teacher_density(values: ArrayLike) -> Array:
+    """The share of a teacher's weights that are not zero."""
     return numbers("teacher_density", values, lambda s: (s > 0) & (s <= 1), "in (0, 1]")
 
 
 def at_least_zero(name: str, values: ArrayLike) -> Array:
+    """Any numbers that are not negative."""
     return numbers(name, values, lambda s: s >= 0, "finite and at least 0")
 
 
@@ -103,14 +113,17 @@ def covariance(values: ArrayLike) -> Array:
 
 
 def precision(values: ArrayLike) -> Array:
+    """A numerical error to reach."""
     return numbers("the precision", values, lambda e: (e >= 1e-5) & (e <= 0.1), "between 1e-5 and 0.1")
 
 
 def size(values: ArrayLike) -> Array:
+    """N."""
     return counts("the size n", values, 10**9)
 
 
 def rounds(values: ArrayLike) -> Array:
+    """The number of rounds K."""
     return counts("rounds", values, MAX_ROUNDS)
 
 
@@ -121,6 +134,7 @@ def counts(name: str, values: ArrayLike, most: int) -> Array:
 
 
 def choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Raise unless the value is one of the choices."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"no theory for the {name} {value!r}; choose from {', '.join(choices)}")
 

@@ -27,6 +27,7 @@ class Fields:
 
     @property
     def q(self) -> float:
+        """The overlap of two solutions."""
         return 1 / (1 + self.slack)
 
     def total(self, values: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from theory.chain.description import Descend, Train
-from theory.chain.population import Fit, Side, State, Weights
+from theory.chain.population import Populations, Side, Trained, Weights
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
@@ -14,7 +14,7 @@ NEGLIGIBLE = 1e-3  # a new direction under this share of its vector is left out,
 MEMBERS_PER_COLUMN = 100
 
 
-def descend(state: State, step: Descend) -> State:
+def descend(state: Populations, step: Descend) -> Populations:
     """The state after the epochs."""
     root, labels = state.patterns.root, state.patterns.signs
     for _ in range(step.epochs):
@@ -28,7 +28,7 @@ def descend(state: State, step: Descend) -> State:
     return _as_fit(state, state.current)
 
 
-def hebb(state: State, step: Train) -> State:
+def hebb(state: Populations, step: Train) -> Populations:
     """The state after Hebb's rule. The ridge sets only the scale."""
     state, gradient = _gradient(state, state.patterns.root)
     excess = (gradient if state.task.positive else abs(gradient)) - step.lasso * state.weights.root
@@ -38,7 +38,7 @@ def hebb(state: State, step: Train) -> State:
     return _as_fit(state, Weights(values))
 
 
-def fields_of(state: State, weights: Weights) -> tuple[State, Array]:
+def fields_of(state: Populations, weights: Weights) -> tuple[Populations, Array]:
     """The state with these weights in its history, and their fields."""
     vector = state.inputs.whiten(weights.values)
     if _is_new(state.weights, vector):
@@ -47,7 +47,7 @@ def fields_of(state: State, weights: Weights) -> tuple[State, Array]:
     return state, state.fields(weights)
 
 
-def _gradient(state: State, force: Array) -> tuple[State, Array]:
+def _gradient(state: Populations, force: Array) -> tuple[Populations, Array]:
     """The state with these forces in its history, and Xᵀr/√N."""
     if _is_new(state.patterns, force):
         key = state.current.values / state.weights.root + 1e3 * state.taught + 2e3 * state.support
@@ -63,6 +63,6 @@ def _is_new(side: Side, vector: Array) -> bool:
     return square - sum(float(column @ vector) ** 2 for column in side.basis) > NEGLIGIBLE**2 * square
 
 
-def _as_fit(state: State, weights: Weights) -> State:
+def _as_fit(state: Populations, weights: Weights) -> Populations:
     state, fields = fields_of(state, weights)
-    return state.with_fit(Fit(weights, fields))
+    return state.with_fit(Trained(weights, fields))

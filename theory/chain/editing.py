@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from theory.chain.description import Entrywise, NoTheory, Prune, Transform
 from theory.chain.draws import Mask
 from theory.chain.entrywise import entrywise_values
-from theory.chain.population import State, Weights
+from theory.chain.population import Populations, Weights
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
@@ -17,13 +17,13 @@ TIE_DECIMALS = 9
 FEWEST_KEPT = 24  # members
 
 
-def signed_weights(state: State) -> Array:
+def signed_weights(state: Populations) -> Array:
     """The support's weights as a user's function sees them."""
     scaled = state.current.values / np.linalg.norm(state.current.values)
     return np.asarray(scaled * state.weights.signs / state.weights.root)[state.support]
 
 
-def prune(state: State, step: Prune) -> State:
+def prune(state: Populations, step: Prune) -> Populations:
     """The state after a cut. The population's order is not random, so ties are decided by fresh lots."""
     side, scores = state.weights, np.full(len(state.support), -np.inf)
     scores[state.support] = _scores(state, step)
@@ -40,7 +40,7 @@ def prune(state: State, step: Prune) -> State:
     return replace(after, uncut=state.uncut or state.current)
 
 
-def transform(state: State, step: Transform) -> State:
+def transform(state: Populations, step: Transform) -> Populations:
     """The state with a function of its weights, at their norm."""
     values = np.zeros(len(state.support))
     values[state.support] = _values(step.function, signed_weights(state), state, step.scaled)
@@ -51,7 +51,7 @@ def transform(state: State, step: Transform) -> State:
     return state.with_values(values * np.linalg.norm(state.current.values) / np.linalg.norm(values))
 
 
-def add_noise(state: State, strength: float) -> State:
+def add_noise(state: Populations, strength: float) -> Populations:
     """The state with noise on its weights."""
     values = state.current.values
     noise, side = state.weights.uncorrelated(values / state.weights.root, state.support)
@@ -59,20 +59,20 @@ def add_noise(state: State, strength: float) -> State:
     return replace(state, weights=side).with_values(values + deviation * noise)
 
 
-def initialise(state: State) -> State:
+def initialise(state: Populations) -> Populations:
     """The state with fresh weights."""
     values, side = state.weights.uncorrelated(None, state.support)
     initial = Weights(abs(values) if state.task.positive else values)
     return rewind(replace(state, weights=side, initial=initial))
 
 
-def rewind(state: State) -> State:
+def rewind(state: Populations) -> Populations:
     """The state with its initial weights."""
     assert state.initial is not None
     return replace(state, current=state.initial).with_values(state.initial.values)
 
 
-def grow(state: State, keep: float) -> State:
+def grow(state: Populations, keep: float) -> Populations:
     """The state with a larger support."""
     root, solved = state.weights.root, state.fits[-1].solved
     assert solved is not None
@@ -82,7 +82,7 @@ def grow(state: State, keep: float) -> State:
     return replace(state, support=state.support | added)
 
 
-def _scores(state: State, step: Prune) -> Array:
+def _scores(state: Populations, step: Prune) -> Array:
     if step.rule == "random":
         return np.zeros(np.count_nonzero(state.support))
     weights = signed_weights(state).round(TIE_DECIMALS)
@@ -91,15 +91,15 @@ def _scores(state: State, step: Prune) -> Array:
     return np.abs(weights * _scales(state) if step.rule == "wanda" else weights)
 
 
-def _values(function: Entrywise, weights: Array, state: State, scaled: bool) -> Array:
+def _values(function: Entrywise, weights: Array, state: Populations, scaled: bool) -> Array:
     return entrywise_values(function, weights, _scales(state) if scaled else None)
 
 
-def _scales(state: State) -> Array:
+def _scales(state: Populations) -> Array:
     return np.asarray(np.broadcast_to(state.inputs.scales, len(state.support))[state.support])
 
 
-def _best(ranked: NDArray[np.intp], state: State, step: Prune) -> Mask:
+def _best(ranked: NDArray[np.intp], state: Populations, step: Prune) -> Mask:
     """The support's leading members, among all or within each group."""
     if step.group is None:
         return _first(ranked, state.weights.root, step.keep) & state.support

@@ -10,20 +10,21 @@ from theory.chain.descent import fields_of
 from theory.chain.description import MAX_MARGIN, WHITENED, Train
 from theory.chain.draws import Overlaps, fresh
 from theory.chain.inputs import Frame
-from theory.chain.population import Fit, Solved, State, Weights
+from theory.chain.population import Populations, Solved, Trained, Weights
 from theory.chain.question import RECONSTRUCT
 from theory.chain.relaxation import relax
 from theory.chain.responses import VANISHING_RIDGE, Members, response
-from theory.chain.saddle import Point, Saddle
+from theory.chain.saddle import FitEquations, Iterate
 from theory.dense import largest_margin
 from theory.gaussian import Array
 from theory.roots import ConvergenceError
 
-EDGE, BARELY_INSEPARABLE = 1e-4, 0.1  # in |κ|; within the first, a population cannot tell if a fit exists
+EDGE = 1e-4  # with |κ| below this, a population cannot tell if the patterns separate
+BARELY_INSEPARABLE = 0.1  # with −κ below this, a loss without a penalty lies near the max-margin fit
 UNMOVED = 1e-8  # a support that changes a fit by less than this squared distance leaves it as it is
 
 
-def train(state: State, step: Train) -> State:
+def train(state: Populations, step: Train) -> Populations:
     """The state after a fit. If it must separate and cannot, it is the whitened fit, with κ ≤ 0."""
     if step == RECONSTRUCT:
         return _reconstruct(state)
@@ -33,7 +34,7 @@ def train(state: State, step: Train) -> State:
         return state.with_fit(fit)
     if step.tends_to_max_margin:
         return _unpenalised(state, step)
-    problem = Problem(state)
+    problem = FitSetup(state)
     if step == WHITENED or step.makes_errors:
         return problem.after(problem.solve(step), step)
     if problem.solved and problem.solved.step == step:
@@ -48,15 +49,15 @@ def train(state: State, step: Train) -> State:
     return problem.after(problem.solve(step, start.x), step)
 
 
-def _unpenalised(state: State, step: Train) -> State:
+def _unpenalised(state: Populations, step: Train) -> Populations:
     """The max-margin fit if there is one. Just beyond that, the weights are long and point the same way."""
     widest = train(state, MAX_MARGIN)
     if (shortfall := -widest.fits[-1].room) < -EDGE:
         return widest
     if shortfall < EDGE:
-        undecided = replace(widest.fits[-1], fields=None, margin=math.nan, room=math.inf)
+        undecided = replace(widest.fits[-1], fields=None, margin=math.nan, room=math.inf, solved=None)
         return replace(widest, fits=(*state.fits, undecided))
-    problem, start = Problem(state), None
+    problem, start = FitSetup(state), None
     if shortfall < BARELY_INSEPARABLE:
         start = problem.solve(WHITENED).x.copy()
         start[problem.saddle.kappa] = kappa = 1.3 * shortfall**0.6  # roughly where solutions lie
@@ -64,36 +65,35 @@ def _unpenalised(state: State, step: Train) -> State:
     return problem.after(problem.solve(step, start), step)
 
 
-def _reconstruct(state: State) -> State:
+def _reconstruct(state: Populations) -> Populations:
     """Least squares on the fields before the cut. If it matches them, their least one carries over."""
     uncut = state.uncut
     assert uncut is not None
-    source = (
-        state.fits[-1] if state.fits and replace(state, current=uncut).holds(state.fits[-1].weights) else None
-    )
+    was_fitted = state.fits and replace(state, current=uncut).holds(state.fits[-1].weights)
+    source = state.fits[-1] if was_fitted else None
     margin = source.margin if source else math.nan
     state, target = fields_of(state, uncut)
     if state.holds(uncut) and (state.load > state.share or _is_shortest(source)):  # only zeros were cut
-        return state.with_fit(Fit(uncut, target, margin))
+        return state.with_fit(Trained(uncut, target, margin))
     least_field = margin * float(np.linalg.norm(uncut.values))
-    problem = Problem(state, target)
+    problem = FitSetup(state, target)
     return problem.after(problem.solve(RECONSTRUCT), RECONSTRUCT, least_field)
 
 
-def _is_shortest(fit: Fit | None) -> bool:
+def _is_shortest(fit: Trained | None) -> bool:
     """Whether no shorter weights have the same fields, as after any fit under a ridge alone."""
-    return bool(
-        fit and fit.solved and fit.solved.step.learner not in ("lp", "l1") and not fit.solved.step.lasso
-    )
+    if fit is None or fit.solved is None:
+        return False
+    return fit.solved.step.learner not in ("lp", "l1") and not fit.solved.step.lasso
 
 
-def _standing(state: State, step: Train) -> Fit | None:
+def _standing(state: Populations, step: Train) -> Trained | None:
     """An earlier fit that is still the solution on this support. The equations are singular there."""
     same = (fit for fit in reversed(state.fits) if fit.solved and fit.solved.step == step)
     return next((fit for fit in same if _distance(fit, state) < UNMOVED), None)
 
 
-def _distance(fit: Fit, state: State) -> float:
+def _distance(fit: Trained, state: Populations) -> float:
     """The squared change of v, relative to its norm, that the present support makes to a fit."""
     values = fit.solved.unmasked if fit.solved else fit.weights.values
     before = state.inputs.whiten(fit.weights.values)
@@ -101,13 +101,13 @@ def _distance(fit: Fit, state: State) -> float:
     return float(change @ change / (before @ before))
 
 
-class Problem:
+class FitSetup:
     """A fit's equations with their fresh normals, and the ways to reach the solution.
 
     A `target` replaces the field 1 that a loss aims at.
     """
 
-    def __init__(self, state: State, target: Array | None = None) -> None:
+    def __init__(self, state: Populations, target: Array | None = None) -> None:
         self.state, self.solved = state, state.fits[-1].solved if state.fits else None
         patterns, directions, key = state.patterns, len(state.weights.basis), None
         if state.fits and state.fits[-1].fields is not None:
@@ -126,7 +126,7 @@ class Problem:
         self.history = np.array([*state.weights.basis, *state.weights.partners, state.weights.root])
         self.frame = Frame(state.inputs, state.support) if state.task.correlated else None
         kept, members, of_weights = self._rotated(self.frame) if self.frame else self._on_support()
-        self.saddle = Saddle(state.load, columns, patterns.root, kept, members, directions)
+        self.saddle = FitEquations(state.load, columns, patterns.root, kept, members, directions)
         for group, gram in of_patterns:
             if np.array_equal(group, active):
                 self.saddle.patterns.start_from(active, gram, directions)
@@ -165,7 +165,7 @@ class Problem:
     def _length(self, weights: Weights) -> float:
         return float(np.linalg.norm(self.state.inputs.whiten(weights.values)))
 
-    def solve(self, step: Train, start: Array | None = None) -> Point:
+    def solve(self, step: Train, start: Array | None = None) -> Iterate:
         """Newton's method from the guess, and failing that relaxation from ever bolder starts."""
         if step == WHITENED and (point := self.saddle.solve(self.guess(step), step)):
             return point
@@ -182,7 +182,7 @@ class Problem:
         state, saddle, solved = self.state, self.saddle, self.solved
         x = np.zeros(len(saddle.patterns.columns) + 1)
         x[-1] = room = float(saddle.members.root @ saddle.members.root) / (1 + state.task.positive)
-        if solved is None or solved.step.makes_errors > step.makes_errors:
+        if solved is None or (solved.step.makes_errors and not step.makes_errors):
             overlap = 0.0
             if state.task.teacher_density is not None:
                 x[0] = overlap = math.sqrt(state.load / (state.load + boldness))
@@ -191,10 +191,8 @@ class Problem:
             x[saddle.kappa] = boldness if step.makes_errors else widest
             return x
         last, root = state.fits[-1], state.patterns.root
-        length, moved = (
-            self._length(last.weights),
-            min(_distance(last, state), 1) + 0.05 * (solved.step != step),
-        )
+        length = self._length(last.weights)
+        moved = min(_distance(last, state), 1) + (0.05 if solved.step != step else 0)
         crowding = (
             min(state.load * float(root**2 @ (solved.reaction > 0)) / room, 1) if step == WHITENED else 1
         )
@@ -211,7 +209,7 @@ class Problem:
             x[-1] = solved.level
         return x
 
-    def after(self, point: Point, step: Train, least_target: float = 1.0) -> State:
+    def after(self, point: Iterate, step: Train, least_target: float = 1.0) -> Populations:
         """The state with this solution as its last fit."""
         state, saddle, x, inputs = self.state, self.saddle, point.x, self.state.inputs
         kappa, level, force = float(x[saddle.kappa]), float(x[-1]), point.coefficients @ self.history
@@ -239,4 +237,4 @@ class Problem:
             state,
             weights=self.weights.extended(whitened).partnered(self.history[-1].copy()),
             patterns=self.patterns.extended(reaction).partnered(self.g),
-        ).with_fit(Fit(weights, gain * fields, margin, room, solved))
+        ).with_fit(Trained(weights, gain * fields, margin, room, solved))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri_exp
 
-from theory.chain.population import Fit, Side, State, Weights
+from theory.chain.population import Populations, Side, Trained, Weights
 from theory.gaussian import Array, hazard, log_tail, overshoot
 from theory.roots import rising_root
 
@@ -28,7 +28,7 @@ class Thermal(NamedTuple):
     mean: Array
 
 
-def sample(state: State, margin: float, room: float) -> State:
+def sample(state: Populations, margin: float, room: float) -> Populations:
     """The state after a uniform draw among the weights whose margin exceeds `margin`. Some must exist."""
     g, patterns = state.patterns.uncorrelated()
     h, weights = state.weights.uncorrelated()
@@ -56,10 +56,10 @@ def sample(state: State, margin: float, room: float) -> State:
     drawn = weights.root * (found.pull + beyond)
     drawn /= np.linalg.norm(drawn)
     state = replace(state, weights=weights.extended(drawn), patterns=patterns.partnered(noise))
-    return state.with_fit(Fit(Weights(drawn, found.threshold), fields, margin, room))
+    return state.with_fit(Trained(Weights(drawn, found.threshold), fields, margin, room))
 
 
-def _thermal(state: State, g: Array, h: Array, margin: float, odds: float, slope: float) -> Thermal:
+def _thermal(state: Populations, g: Array, h: Array, margin: float, odds: float, slope: float) -> Thermal:
     """One pass from the patterns to the weights, given q/(1 − q) and R/√(q − R²)."""
     patterns, weights, gain = state.patterns, state.weights, math.sqrt(1 + odds)
     taught, teacher = sum(patterns.partners, 0 * g), sum(weights.basis, 0 * h)

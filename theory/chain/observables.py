@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from theory.chain.coverage import is_dominated
-from theory.chain.population import State
+from theory.chain.population import Populations
 from theory.gaussian import Array
 from theory.quadrature import normal_rule
 from theory.records import Prediction
@@ -65,7 +65,7 @@ class Solution(Prediction):
 NO_SOLUTION = Solution(False, 0.0, math.nan, math.nan, math.nan)
 
 
-def observe(state: State, required_margin: float) -> Array:
+def observe(state: Populations, required_margin: float) -> Array:
     """The values in the order of `Errors`."""
     values, shares = state.current.values, state.weights.root**2
     used = values != 0
@@ -83,12 +83,12 @@ def observe(state: State, required_margin: float) -> Array:
     return np.array([margin_of(state), overlap, error, shares[~used].sum(), generalisation, recovered])
 
 
-def margin_of(state: State) -> float:
+def margin_of(state: Populations) -> float:
     """The least field over |w|, or NaN if it has no limit."""
     return state.fits[-1].margin if _is_fitted(state) else math.nan
 
 
-def error_share(state: State, required_margin: float) -> float:
+def error_share(state: Populations, required_margin: float) -> float:
     """The share of the fields that are at most the required margin."""
     root, needed = state.patterns.root, required_margin * np.linalg.norm(state.current.values)
     if _is_fitted(state):
@@ -104,12 +104,12 @@ def error_share(state: State, required_margin: float) -> float:
     return float(root**2 @ ndtr((needed - state.fields(state.current) / root) / max(deviation, 1e-12)))
 
 
-def _is_fitted(state: State) -> bool:
+def _is_fitted(state: Populations) -> bool:
     """Whether the weights are still those of the last fit."""
     return bool(state.fits) and state.holds(state.fits[-1].weights)
 
 
-def _generalisation(state: State, overlap: float, threshold: float) -> float:
+def _generalisation(state: Populations, overlap: float, threshold: float) -> float:
     """The teacher says +1 where its field z exceeds a cut; the student's field is Rz + √(1 − R²) g + θ."""
     noise, cut = state.task.label_noise, -ndtri(state.task.output_rate)
     if state.task.threshold:

@@ -114,7 +114,7 @@ class Solved:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Trained:
     """One trained vector.
 
     Attributes
@@ -139,7 +139,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class State:
+class Populations:
     """Both populations after some steps.
 
     Attributes
@@ -162,7 +162,7 @@ class State:
     support: Mask
     current: Weights
     taught: Mask
-    fits: tuple[Fit, ...] = ()
+    fits: tuple[Trained, ...] = ()
     initial: Weights | None = None
     uncut: Weights | None = None
 
@@ -193,12 +193,12 @@ class State:
         change = np.linalg.norm(self.current.values - weights.values)
         return bool(change <= 1e-7 * np.linalg.norm(weights.values))
 
-    def with_values(self, values: Array) -> "State":
+    def with_values(self, values: Array) -> "Populations":
         """The state with these weights on the support, clipped to their signs, and the same threshold."""
         allowed = np.maximum(values, 0) if self.task.positive else values
         return replace(self, current=Weights(allowed * self.support, self.current.threshold), uncut=None)
 
-    def with_fit(self, fit: Fit) -> "State":
+    def with_fit(self, fit: Trained) -> "Populations":
         """The state with one more fit, whose weights are the current ones."""
         current = replace(fit.weights, values=fit.weights.values * self.support)
         return replace(self, current=current, uncut=None, fits=(*self.fits, fit))
@@ -211,7 +211,7 @@ def _through(vector: Array, sources: tuple[Array, ...], targets: tuple[Array, ..
     return total
 
 
-def untrained(task: Task, group: int, load: float, size: int, replica: int) -> State:
+def untrained(task: Task, group: int, load: float, size: int, replica: int) -> Populations:
     """The populations before any step. A teacher is the first column of the weights' history."""
     block = block_size(task, group)
     if block == 1:
@@ -237,7 +237,9 @@ def untrained(task: Task, group: int, load: float, size: int, replica: int) -> S
     if task.inhibitory:
         uniform, draws = weights.draws.uniform()
         weights = replace(weights, signs=np.where(uniform < task.inhibitory, -1.0, 1.0), draws=draws)
-    return State(task, load, inputs, weights, patterns, everyone, Weights(np.zeros(len(everyone))), taught)
+    return Populations(
+        task, load, inputs, weights, patterns, everyone, Weights(np.zeros(len(everyone))), taught
+    )
 
 
 def _stretched(draws: Draws, stretch: float) -> Side:

@@ -20,8 +20,17 @@ LEAST_SLOPE = 1e-5  # if every pattern saturated the hinge, the reactions would 
 
 
 class Response(NamedTuple):
-    """The values; their slope by the argument, where `free`; and their derivatives by "kappa", "level" and
-    "stiffness", where those are not zero."""
+    """What each member does, and how that changes.
+
+    Attributes
+    ----------
+    values
+        The reactions or the weights.
+    free, slope
+        Which members follow their argument, and with what slope.
+    partials
+        The derivatives by ``"kappa"``, ``"level"`` and ``"stiffness"``, where those are not zero.
+    """
 
     values: Array
     free: Mask

@@ -66,7 +66,7 @@ class Gram:
 
 
 @dataclass(frozen=True)
-class Point:
+class Iterate:
     """The unknowns x, and what follows from them."""
 
     x: Array
@@ -82,7 +82,7 @@ class Point:
     residual: Array
 
 
-class Saddle:
+class FitEquations:
     """The equations on the patterns' columns (−G, −g, −L, 1, −y) and the support's columns (W, H, h)."""
 
     def __init__(
@@ -93,7 +93,7 @@ class Saddle:
         self.sigma, self.kappa = directions, len(weights)
         self.c, self.a, self.theta = slice(directions), slice(directions + 1, self.kappa), self.kappa + 1
 
-    def solve(self, x: Array, fit: Train) -> Point | None:
+    def solve(self, x: Array, fit: Train) -> Iterate | None:
         """The solution, or None if it is out of reach from x."""
         point = self.at(x, fit)
         positive = [self.sigma, -1, self.kappa] if fit.makes_errors else [self.sigma, -1]
@@ -126,7 +126,7 @@ class Saddle:
         """The patterns' reactions at x."""
         return responses.reaction(fit, x[:-1] @ self.patterns.columns, self.root, x[self.kappa], x[-1])
 
-    def at(self, x: Array, fit: Train) -> Point | None:
+    def at(self, x: Array, fit: Train) -> Iterate | None:
         """Everything at x, or None where the equations have no meaning."""
         load, c, sigma = self.load, x[self.c], x[self.sigma]
         if fit.makes_errors and not x[self.kappa] > 0:
@@ -158,7 +158,7 @@ class Saddle:
                 [(c @ c + sigma**2 - 1) / 2],
             ]
         )
-        return Point(
+        return Iterate(
             x,
             reaction,
             moments,
@@ -172,7 +172,7 @@ class Saddle:
             residual,
         )
 
-    def jacobian(self, point: Point) -> Array:
+    def jacobian(self, point: Iterate) -> Array:
         """∂residual/∂x. Each name below that starts with `d` is the derivative of its quantity by x."""
         x, overlaps = point.x, point.weight_moments
         load, scale, dx = self.load, math.sqrt(self.load), np.eye(len(x))

@@ -13,7 +13,7 @@ from theory.chain.coverage import require_covered
 from theory.chain.description import PLAIN, Inseparable, Step, Task
 from theory.chain.editing import signed_weights
 from theory.chain.observables import NO_SOLUTION, Errors, Solution, observe
-from theory.chain.population import State
+from theory.chain.population import Populations
 from theory.chain.question import Question, question
 from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
 from theory.chain.walk import inseparable, walk
@@ -120,7 +120,7 @@ def _replica(asked: Question, load: float, size: int, index: int) -> tuple[bool,
     return inseparable(state), observe(state, asked.required_margin)
 
 
-def _final_state(asked: Question, load: float, size: int, index: int) -> State:
+def _final_state(asked: Question, load: float, size: int, index: int) -> Populations:
     state, taken = walk(asked, load, size, index)
     if taken < len(asked.steps):
         raise asked.stopped(taken, load)

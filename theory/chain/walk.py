@@ -22,17 +22,17 @@ from theory.chain.description import (
     Transform,
 )
 from theory.chain.fitting import train
-from theory.chain.population import State, untrained
+from theory.chain.population import Populations, untrained
 from theory.chain.question import Question
 
 REMEMBERED = 2**21  # members, summed over the states that are kept: about 200 MB at most
 
 
-_states: dict[object, State] = {}  # the most recently used come last
+_states: dict[object, Populations] = {}  # the most recently used come last
 _lock = RLock()
 
 
-def walk(asked: Question, load: float, size: int, replica: int) -> tuple[State, int]:
+def walk(asked: Question, load: float, size: int, replica: int) -> tuple[Populations, int]:
     """The state after the last step or the first inseparable fit, and the number of steps taken."""
     steps, start = asked.steps, (asked.task, asked.group, load, size, replica)
     setting = (start, asked.required_margin if steps[0] == GIBBS else 0.0)
@@ -46,12 +46,12 @@ def walk(asked: Question, load: float, size: int, replica: int) -> tuple[State, 
     return state, taken
 
 
-def inseparable(state: State) -> bool:
+def inseparable(state: Populations) -> bool:
     """Whether the last fit has no solution."""
     return bool(state.fits) and state.fits[-1].room <= 0
 
 
-def _recall(setting: object, steps: Steps) -> tuple[int, State] | None:
+def _recall(setting: object, steps: Steps) -> tuple[int, Populations] | None:
     for taken in range(len(steps), 0, -1):
         if (key := (setting, steps[:taken])) in _states:
             _states[key] = _states.pop(key)
@@ -59,14 +59,14 @@ def _recall(setting: object, steps: Steps) -> tuple[int, State] | None:
     return None
 
 
-def _remember(key: object, state: State) -> None:
+def _remember(key: object, state: Populations) -> None:
     _states[key] = state
     excess = sum(map(_bulk, _states.values())) - REMEMBERED
     while excess > 0:
         excess -= _bulk(_states.pop(next(iter(_states))))
 
 
-def _bulk(state: State) -> int:
+def _bulk(state: Populations) -> int:
     """Members, counted once more for every three directions that descent has added."""
     return len(state.support) * (1 + max(len(state.weights.basis) - len(state.fits), 0) // 3)
 
@@ -76,7 +76,7 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _apply(step: Step, state: State, required_margin: float) -> State:
+def _apply(step: Step, state: Populations, required_margin: float) -> Populations:
     match step:
         case Train("gibbs"):
             widest = train(state, MAX_MARGIN)

@@ -95,11 +95,13 @@ def franz_parisi_load(kept_fraction: ArrayLike, learner: str = "gibbs") -> Limit
 
 
 def smallest_overlap(load: float, learner: str) -> float:
+    """The overlap with the reference below which no solution exists."""
     edge = _edge_coordinate(load, learner)
     return 0.0 if edge is None else _overlap_path(load, learner)(edge)[1]
 
 
 def existence_load(kept_fraction: float, learner: str) -> float:
+    """The load up to which some solution has the pruned vector's overlap."""
     removed = split_mass(kept_fraction)[1]
     if removed < MILD_MASS:
         return 2.0

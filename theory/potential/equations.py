@@ -27,7 +27,7 @@ def resolution(overlap: float) -> float:
 
 
 @dataclass(frozen=True)
-class State:
+class Candidate:
     """A trial solution at the overlap p."""
 
     fields: Fields

@@ -16,7 +16,7 @@ from theory import domain
 from theory.binary_weights import binary_capacity, binary_odds, conjugate
 from theory.fields import gibbs_fields
 from theory.gaussian import Array, Floats
-from theory.potential.equations import State, resolution
+from theory.potential.equations import Candidate, resolution
 from theory.potential.response import Response
 from theory.quadrature import normal_rule
 from theory.records import Prediction, broadcast
@@ -71,7 +71,7 @@ def _solve(load: float, overlap: float) -> BinaryPotential:
     def balanced(log_thermal: float) -> tuple[float, float, BinaryPotential]:
         nonlocal pull
         response = Response(math.exp(log_thermal))
-        trial = cache(lambda pull: _evaluate(State(fields, overlap, response, pull)))
+        trial = cache(lambda pull: _evaluate(Candidate(fields, overlap, response, pull)))
         pull = rising_root(lambda pull: trial(pull)[0], pull, 0.05, xtol=1e-10)
         return trial(pull)
 
@@ -85,7 +85,7 @@ def _solve(load: float, overlap: float) -> BinaryPotential:
     return result
 
 
-def _evaluate(state: State) -> tuple[float, float, BinaryPotential]:
+def _evaluate(state: Candidate) -> tuple[float, float, BinaryPotential]:
     """The mismatches in b and ln(1 − r) on going to the conjugates and back, and the potential."""
     fields, response, p, unit = state.fields, state.response, state.overlap, state.unit
     assert isinstance(response, Response)

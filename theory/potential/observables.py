@@ -9,7 +9,7 @@ from theory import domain
 from theory.gaussian import Floats
 from theory.masks import split_mass
 from theory.potential.boundaries import smallest_overlap
-from theory.potential.equations import State, reference
+from theory.potential.equations import Candidate, reference
 from theory.potential.response import Response
 from theory.potential.solver import Solver
 from theory.records import Prediction, broadcast
@@ -138,7 +138,7 @@ def _at_coupling(load: float, coupling: float, learner: str) -> FranzParisi:
     )
 
 
-def _measure(state: State) -> FranzParisi:
+def _measure(state: Candidate) -> FranzParisi:
     fields, response, p, unit = state.fields, state.response, state.overlap, state.unit
     residual = max(abs(state.pull_mismatch) * unit, abs(state.norm_mismatch) * unit**2)
     if not (isinstance(response, Response) and residual < TOLERANCE):

@@ -52,9 +52,11 @@ class Response(HardResponse):
         self._overshoot: Array = overshoot(self._h, self._hazard)
 
     def excess(self, mean: Array) -> Array:
+        """As in `HardResponse`, with the thermal part."""
         return super().excess(mean) + self._thermal_excess(mean)
 
     def force_variance(self, mean: Array) -> Array:
+        """As in `HardResponse`, at this θ."""
         deviation = self._hazard - self._average(self._hazard)[:, None]
         return _interpolant(self.thermal * self._average(deviation**2))(mean)
 
@@ -63,6 +65,7 @@ class Response(HardResponse):
         return _interpolant(self._average(self._hazard * self._overshoot))(mean)
 
     def stiffness_squared(self, mean: Array) -> Array:
+        """E R′(h)²."""
         return _interpolant(self._average((self._hazard * self._overshoot) ** 2))(mean)
 
     def entropy(self, mean: Array) -> Array:
@@ -81,6 +84,7 @@ class Response(HardResponse):
 
 
 def response(thermal: float) -> HardResponse:
+    """The averages at θ, which may be 0."""
     return Response(thermal) if thermal > 0 else HardResponse()
 
 

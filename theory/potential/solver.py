@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from theory.fields import Fields
-from theory.potential.equations import State
+from theory.potential.equations import Candidate
 from theory.potential.response import HardResponse, response
 from theory.roots import newton, rising_root, root_between
 
@@ -21,7 +21,7 @@ class Solver:
     def __init__(self) -> None:
         self.last, self.slope = 0.5, 0.0
 
-    def solve(self, fields: Fields, overlap: float) -> State:
+    def solve(self, fields: Fields, overlap: float) -> Candidate:
         """The solution at an overlap above the edge."""
         states = {}
 
@@ -50,7 +50,7 @@ class Solver:
 
         def mismatches(pull: float, width: float, x: float) -> list[float]:
             fields, overlap = path(min(max(x, -REACH), REACH))
-            state = State(
+            state = Candidate(
                 fields, overlap, response(min(width**2, 1)), math.sinh(min(abs(pull), LARGEST_PULL))
             )
             return [state.pull_mismatch, state.norm_mismatch, state.replicon - 1]
@@ -70,11 +70,11 @@ class Solver:
             xtol=1e-8,
         )
 
-    def balance(self, fields: Fields, overlap: float, response: HardResponse) -> State:
+    def balance(self, fields: Fields, overlap: float, response: HardResponse) -> Candidate:
         """The state whose pull solves the first equation, by secant steps or else by bracketing."""
 
-        def state(pull: float) -> State:
-            return State(fields, overlap, response, math.sinh(pull))
+        def state(pull: float) -> Candidate:
+            return Candidate(fields, overlap, response, math.sinh(pull))
 
         pull, slope, trial = self.last, self.slope, state(self.last)
         for _ in range(8):
