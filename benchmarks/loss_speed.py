@@ -33,7 +33,7 @@ LASSOS = [(0.05, 0.3), (0.05, 0.1), (0.05, 0.03)]
 KEPT = 0.3
 ACCURACY = 1e-6
 PATIENCE = 1.5  # a peer is stopped when it has taken this many times as long as the best so far
-HOPELESS = 30.0  # or this many times as long as we have
+HOPELESS = 20.0  # or this many times as long as we have
 MANY = 100_000
 
 

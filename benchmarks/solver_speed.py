@@ -7,11 +7,13 @@ and keeps the faster.
 """
 
 import argparse
+import math
 import sys
 import time
 import warnings
 from collections.abc import Callable
 from ctypes import c_int
+from functools import cache
 from itertools import product
 from statistics import geometric_mean
 
@@ -20,6 +22,9 @@ import daqp
 import numpy as np
 import piqp
 from scipy.optimize import nnls
+from scipy.special import ndtri
+from sklearn.datasets import load_sample_images
+from sklearn.feature_extraction.image import extract_patches_2d
 from threadpoolctl import threadpool_limits
 
 from simulate.common.arrays import Floats
@@ -28,15 +33,19 @@ from simulate.solver.inputs import Problem
 
 Solver = Callable[[Problem], Floats | None]  # w, and then θ if there is one, or None for "inseparable"
 
-TASKS = {  # w ≥ 0, a threshold, and the rate of 0/1 inputs in place of Gaussian ones
-    "plain": (False, False, None),
-    "positive": (True, False, None),
-    "threshold": (False, True, None),
-    "neuron": (True, True, 0.2),
+TASKS = {  # w ≥ 0, a threshold, and the kind of inputs
+    "plain": (False, False, "gaussian"),
+    "positive": (True, False, "gaussian"),
+    "threshold": (False, True, "gaussian"),
+    "neuron": (True, True, "sparse"),
+    "spread": (False, False, "spread"),
+    "correlated": (False, False, "correlated"),
+    "spectrum": (False, False, "spectrum"),
+    "patches": (False, False, "patches"),
 }
 LOADS = (0.5, 0.9, 1.0, 1.1)  # as shares of the capacity, which is 1 with w ≥ 0 and otherwise 2
 INSTANCES = {50: 60, 100: 30, 200: 8, 400: 4, 1000: 2}
-TARGETS = {100: 1.5, 400: 5.0, 1000: 8.0}
+TARGETS = {100: 1.5, 400: 8.0, 1000: 8.0}
 LARGEST_FOR_CVXPY = 400  # beyond this it takes minutes, and it is the slowest peer at every size
 AGREEMENT = 1e-4  # relative, in the margin: the interior-point peers stop at their default tolerances
 LEVER = 1e3  # where θ must count in the norm, its column is this large, so that it hardly does
@@ -136,15 +145,39 @@ PEERS: dict[str, tuple[Solver, ...]] = {
 }
 
 
+def inputs_of(kind: str, count: int, size: int, rng: np.random.Generator) -> Floats:
+    if kind == "sparse":  # 0 or 1, at the rate 0.2
+        return (rng.random((count, size)) < 0.2) / 0.4
+    if kind == "patches":  # grey, nearly square, and centred
+        side = math.ceil(math.sqrt(size))
+        cut = [
+            extract_patches_2d(image, (side, side), max_patches=count, random_state=rng.integers(2**31))
+            for image in photographs()
+        ]
+        patches = rng.permutation(np.concatenate(cut)).reshape(2 * count, -1)[:count, :size]
+        return (patches - np.mean(photographs())) * rng.choice([-1.0, 1.0], (count, 1))
+    normals, ranks = rng.standard_normal((count, size)), np.arange(1, size + 1)
+    if kind == "spread":  # deviations exp(z), with z at the normal quantiles
+        return normals * rng.permutation(np.exp(ndtri((ranks - 0.5) / size) - 1))
+    if kind == "correlated":  # 0.9^|i − j|
+        return normals @ np.linalg.cholesky(0.9 ** np.abs(ranks - ranks[:, None])).T
+    if kind == "spectrum":  # variances 1/k², along random axes
+        return (normals * math.sqrt(size) / ranks) @ np.linalg.qr(rng.standard_normal((size, size)))[0]
+    return normals
+
+
+@cache
+def photographs() -> list[Floats]:
+    """scikit-learn's two sample photographs, in grey."""
+    return [image.mean(axis=2) / 64 for image in load_sample_images().images]
+
+
 def instances_of(task: str, size: int, load: float) -> list[Problem]:
-    positive, threshold, rate = TASKS[task]
+    positive, threshold, kind = TASKS[task]
     count = round(load * size * (1 if positive else 2))
     rng, instances = np.random.default_rng([size, round(200 * load)]), []
     for _ in range(INSTANCES.get(size, 2)):
-        if rate:
-            patterns = (rng.random((count, size)) < rate) / np.sqrt(rate * (1 - rate))
-        else:
-            patterns = rng.standard_normal((count, size))
+        patterns = inputs_of(kind, count, size, rng)
         labels = rng.choice([-1.0, 1.0], count) if threshold else None
         instances.append(
             Problem(patterns if labels is None else labels[:, None] * patterns, positive, labels)

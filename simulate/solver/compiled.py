@@ -36,3 +36,9 @@ def kernel(function: Function) -> Function:
     """Compile a function that only compiled code calls."""
     options: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))
+
+
+def summing_kernel(function: Function) -> Function:
+    """The same, for a function whose sums may be taken in any order."""
+    options: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS, "fastmath": {"contract", "reassoc"}}
+    return cast(Function, numba.njit(**options)(function))

@@ -5,6 +5,7 @@ import math
 from simulate.solver.active_set import active_set
 from simulate.solver.compiled import Floats
 from simulate.solver.conclusion import as_inseparable, as_separable
+from simulate.solver.flattening import flatten
 from simulate.solver.lifting import VANISHED, Lifted, Point
 from simulate.solver.solution import Solution
 from simulate.solver.sweeps import sweeps
@@ -18,6 +19,13 @@ def solve_fast(problem: Lifted, start: Floats | None = None) -> tuple[Solution |
     count, inputs = problem.original.patterns.shape
     if min(count, inputs) < SWEEPS_FROM or count > TALL * inputs:
         point = active_set(problem)
+    elif flattened := flatten(problem):
+        flat, transform = flattened
+        point, converged = sweeps(flat, start, transform)
+        if converged and (solution := as_inseparable(problem.original, point.amounts, flat.scales, "sweeps")):
+            return solution, point
+        guess = point.amounts * flat.scales / problem.scales
+        point = active_set(problem, guess / guess.max() if 0.0 < guess.max() < math.inf else None)
     else:
         point, converged = sweeps(problem, start)
         if converged and (solution := _conclude(problem, point, "sweeps")):

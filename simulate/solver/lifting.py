@@ -51,17 +51,18 @@ class Point(NamedTuple):
     residual: Floats  # ρ
 
 
-def lift(problem: Problem, centre: bool = True) -> Lifted | None:
-    """The lifted problem, valid until this thread lifts another. None unless every 1e-100 < |x| < 1e100.
+def lift(problem: Problem, centre: bool = True, name: str = "rows") -> Lifted | None:
+    """The lifted problem, valid until this thread lifts another under the same `name`.
 
-    With a threshold, `centre` says whether to subtract the mean input.
+    It is None unless every 1e-100 < |x| < 1e100. With a threshold, `centre` says whether to subtract the
+    mean input.
     """
     patterns, positive, labels = problem
     bounds, readout = patterns.shape[1] if positive else 0, None
     if labels is not None:
         patterns, readout = (_centred if centre else _uncentred)(patterns, labels)
     count, inputs = patterns.shape
-    rows, scales = scratch("rows", count + bounds, (inputs & -LANES) + LANES, np.float64), np.empty(count)
+    rows, scales = scratch(name, count + bounds, (inputs & -LANES) + LANES, np.float64), np.empty(count)
     height = _fill(patterns, rows, scales)
     if bounds:
         rows[count:] = 0.0

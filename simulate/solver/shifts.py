@@ -1,15 +1,19 @@
-"""What the bounds and the threshold add to a sweep.
+"""What the bounds, the threshold and a flattening add to a sweep.
 
 Each shifts one coordinate of the residual, so a pass over all of them costs as much as one pattern. A bound's
 shift is the amount u of its row. The threshold's is the Lagrange multiplier of the balance of the classes,
 and grows with their imbalance (the method of multipliers).
+
+Flattened patterns Tx have a shift in every coordinate, found by the same method. It moves until TTᵀρ equals
+the unshifted residual, and then the fields are those of the original problem.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from simulate.solver.compiled import Floats, Singles, kernel
+from simulate.solver.compiled import Floats, Singles, kernel, summing_kernel
+from simulate.solver.flattening import Transform
 from simulate.solver.lifting import Lifted
 
 BALANCING = 0.5  # the share of the classes' imbalance that one sweep adds to the threshold's shift
@@ -23,6 +27,8 @@ class Shifts(NamedTuple):
     residual: Floats  # ρ when the stage began
     sizes: Floats
     velocity: Floats
+    transform: Transform
+    work: Floats
 
 
 def fit_shifts(problem: Lifted, amounts: Floats, values: Floats) -> None:
@@ -60,3 +66,41 @@ def step_shifts(shifts: Shifts, momentum: float, change: Singles, before: Single
         before[j] += step  # so that it gains no momentum
         moved += step * step
     return moved, agreement
+
+
+@kernel
+def restore_norm(shifts: Shifts, rate: float, change: Singles, before: Singles) -> float:
+    """Step the shifts of flattened patterns once, with no momentum. Returns |step|²."""
+    work, size, moved = shifts.work, shifts.transform.diagonal.size, 0.0
+    for j in range(size):
+        work[j] = shifts.residual[j] + change[j]
+    _there_and_back(shifts.transform, work)
+    for j in range(size):
+        step = rate * (shifts.residual[j] + change[j] - shifts.sizes[j] - work[j])
+        shifts.sizes[j] += step
+        change[j] += step
+        before[j] += step
+        moved += step * step
+    return moved
+
+
+@summing_kernel
+def _there_and_back(transform: Transform, x: Floats) -> None:
+    """x ← TTᵀx."""
+    diagonal, beside, lower = transform
+    size = diagonal.size
+    if beside.size:
+        for j in range(size):
+            x[j] = diagonal[j] * x[j] + (beside[j + 1] * x[j + 1] if j + 1 < size else 0.0)
+        for j in range(size - 1, -1, -1):
+            x[j] = diagonal[j] * x[j] + (beside[j] * x[j - 1] if j else 0.0)
+        return
+    for i in range(size - 1, -1, -1):
+        solved = x[i] = x[i] * diagonal[i]
+        for j in range(i):
+            x[j] -= lower[i, j] * solved
+    for i in range(size):
+        solved = x[i]
+        for j in range(i):
+            solved -= lower[i, j] * x[j]
+        x[i] = solved * diagonal[i]

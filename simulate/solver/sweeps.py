@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simulate.solver.compiled import Floats, Indices, Singles, entry, integer, kernel
+from simulate.solver.flattening import NO_TRANSFORM, Transform
 from simulate.solver.lifting import VANISHED, Lifted, Point, residual_of
 from simulate.solver.products import project, square
 from simulate.solver.scratch import scratch
-from simulate.solver.shifts import Shifts, fit_shifts, step_shifts
+from simulate.solver.shifts import Shifts, fit_shifts, restore_norm, step_shifts
 from simulate.solver.simd import SINGLE_LANES, fma, load, spread, store, total
 
 STAGE = 10  # sweeps in the first stage; later ones grow by an eighth of the sweeps so far
@@ -25,6 +26,8 @@ SCREEN = 0.2  # a resting row with a field this many standard deviations above z
 STEADY = 0.4  # changes of the support per sweep, below which pivots are cheaper
 FACTOR_COST = 0.35  # of factoring the support, in sweeps per row
 CONVERGED = 1e-27  # |step|²/|ρ|² of the last sweep
+RESTORE_EVERY = 3  # sweeps, between two steps of the shifts of flattened patterns
+RESTORING = 14.0  # such a step's rate is at most this over the momentum's age, or the two would oscillate
 RESOLVED = 1e-6  # |ρ|² below which ρ, computed from u, has too few digits to give the weights
 
 
@@ -37,10 +40,12 @@ class _Stage(NamedTuple):
     velocity: Floats
 
 
-def sweeps(problem: Lifted, start: Floats | None = None) -> tuple[Point, bool]:
+def sweeps(
+    problem: Lifted, start: Floats | None = None, transform: Transform = NO_TRANSFORM
+) -> tuple[Point, bool]:
     """Sweep from a certificate of any length, or from zero. Also returns whether the point has converged."""
     count, width = problem.scales.size, problem.rows.shape[1]
-    point, shifts = Point(np.zeros(len(problem.rows)), np.empty(width)), np.zeros((2, width))
+    point, shifts = Point(np.zeros(len(problem.rows)), np.empty(width)), np.zeros((3, width))
     rows, amounts = problem.rows[:count], point.amounts[:count]
     if start is not None:
         amounts[: start.size] = start[:count]
@@ -51,7 +56,17 @@ def sweeps(problem: Lifted, start: Floats | None = None) -> tuple[Point, bool]:
     listed, work = np.empty(count + 8, np.int64), np.zeros((4, count + 8))
     bounds, balance = problem.bounds, problem.balance
     converged = _iterate(
-        rows, problem.inputs, bounds, balance, amounts, point.residual, shifts, singles, listed, work
+        rows,
+        problem.inputs,
+        bounds,
+        balance,
+        amounts,
+        point.residual,
+        shifts,
+        singles,
+        listed,
+        work,
+        *transform,
     )
     point.amounts[count:] = shifts[0, :bounds]
     return point, converged
@@ -81,22 +96,30 @@ def _iterate(
     singles: Singles,
     listed: Indices,
     work: Floats,
+    diagonal: Floats,
+    beside: Floats,
+    lower: Singles,
 ) -> bool:
     stage, velocity = _Stage(listed, work[0], work[1], work[2]), work[3]
-    shifts, plain = Shifts(bounds, balance, residual, shifted[0], shifted[1]), bounds == 0 and balance < 0
+    transform, flattened, plain = (
+        Transform(diagonal, beside, lower),
+        diagonal.size > 0,
+        bounds == 0 and balance < 0,
+    )
+    shifts = Shifts(bounds, balance, residual, shifted[0], shifted[1], transform, shifted[2])
     _narrow(rows, singles)
     done = age = length = flips = integer(0)
     moved = moved_before = norm_before = np.inf
     while True:
         size = _measure(rows, inputs, amounts, residual, stage, done == 0 and plain)
-        for j in range(0 if plain else inputs):
+        for j in range(0 if plain and not flattened else inputs):
             residual[j] += shifts.sizes[j]
             size += j < bounds and shifts.sizes[j] > 0.0
         norm = square(residual, residual.size)
         target = max(CONVERGED * norm, 1e-3 * VANISHED)
         if norm < VANISHED or (moved <= target and norm > RESOLVED):
             return True
-        if not norm < 2.0 * norm_before:  # strongly correlated rows overshoot
+        if not norm < (4.0 if flattened else 2.0 * norm_before):  # strongly correlated rows overshoot
             return False
         if done:
             remaining = length * math.log(moved / target) / math.log(moved_before / moved)
@@ -167,13 +190,15 @@ def _accelerate(
     change, before, moved = singles[-1], singles[-2], 0.0
     for j in range(change.size):
         change[j], before[j] = 0.0, before[j] - change[j]
-    for _ in range(length):
+    for left in range(length - 1, -1, -1):
         momentum = np.float32(age / (age + 3.0))
         for j in range(change.size):
             change[j], before[j] = change[j] + momentum * (change[j] - before[j]), change[j]
         moved, agreement = _sweep(singles, stage, count, np.float64(momentum), change)
         shifted, along = step_shifts(shifts, np.float64(momentum), change, before)
         moved += shifted
+        if shifts.transform.diagonal.size and left % RESTORE_EVERY == 0:
+            moved += restore_norm(shifts, min(0.75, RESTORING / (age + 3.0)), change, before)
         age = age + 1 if agreement + along > 0.0 else 0
     return moved, age
 
