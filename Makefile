@@ -1,7 +1,7 @@
 # Each target installs what it needs into .venv. Pass options with ARGS, as in: make reproduce ARGS="--jobs 4"
 PYTHON ?= python3
 BIN := .venv/bin
-PUBLIC := simulate simulate.search simulate.linear theory theory.chain compare sparse_perceptron
+PUBLIC := simulate simulate.search simulate.linear theory compare sparse_perceptron
 BENCHMARKS ?= solver_speed loss_speed linear_speed large_n study_speed runner_scaling store_size theory_speed theory_accuracy precision feature_selection search_quality
 
 .PHONY: reproduce paper figures test lowest lint docs benchmark

@@ -46,6 +46,14 @@ def capacities(run: str | Path | Run, tolerance: float = 0.0) -> pd.DataFrame:
         error, for the form of the fit, counts beside ``stderr`` in the interval and the ``residual``.
         The transition's ``width`` falls as N to the power −``width_exponent``. Where a value is withheld or
         ``doubtful``, ``note`` says why.
+
+    Examples
+    --------
+    >>> import simulate
+    >>> study = simulate.Study(sizes=20, protocols="dense", precision=0.05)
+    >>> row = capacities(simulate.run(study, "results/example", jobs=1, progress=False)).iloc[0]
+    >>> bool(row["low"] < 2 < row["high"])
+    True
     """
     run = open_run(run)
     predictor = Predictor(run.model, run.folder)

@@ -39,6 +39,12 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
     -------
     pandas.DataFrame
         ``theory`` with its numerical error and its ``kind``. Where there is none, ``note`` says why.
+
+    Examples
+    --------
+    >>> study = Study(sizes=100, phis=0.5, protocols="magnitude-retrain", precision=0.01)
+    >>> predict(study)["theory"].round(3).tolist()
+    [1.535, 1.535]
     """
     study = study if isinstance(study, Study) else load_study(study)
     built = study.build()

@@ -11,7 +11,18 @@ UPPER_TAIL = 0.975
 
 
 def wilson_interval(successes: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:
-    """The Wilson interval of a proportion. It holds the estimate even at 0/n and n/n, and is NaN at 0/0."""
+    """The Wilson interval of a proportion. It holds the estimate even at 0/n and n/n, and is NaN at 0/0.
+
+    Parameters
+    ----------
+    successes, trials
+        Counts, or arrays of them.
+
+    Returns
+    -------
+    low, high : numpy.ndarray
+        The ends of the 95% interval.
+    """
     count = np.where(np.asarray(trials) > 0, trials, np.nan)
     share, pull = np.asarray(successes) / count, Z95**2 / count
     centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)

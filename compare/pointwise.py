@@ -26,6 +26,11 @@ FELL_SHORT_NOTE = withheld("a learner failed or raised, which the theory does no
 def estimates(run: str | Path | Run) -> pd.DataFrame:
     """Each observable at each grid point, with its 95% interval and the prediction that applies.
 
+    Parameters
+    ----------
+    run
+        A run, or its folder.
+
     Returns
     -------
     pandas.DataFrame
@@ -33,7 +38,15 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
         ``kept / n``, and is missing where none applies. ``trials`` counts what the estimate is ``over``,
         out of those ``stored``: success needs a verdict, and the other observables need weights. ``note``
         gives the reason where a row is ``doubtful`` or has no theory. For ``residual`` and ``agreement``
-        see `assess`.
+        see the manual's page on usage.
+
+    Examples
+    --------
+    >>> import simulate
+    >>> study = simulate.Study(trials=20, sizes=20, alphas=2, protocols="dense")
+    >>> table = estimates(simulate.run(study, "results/example", jobs=1, progress=False))
+    >>> table.query("observable == 'success'")[["theory", "kind"]].round(3).to_numpy().tolist()
+    [[0.5, 'exact']]
     """
     run = open_run(run)
     table, predictor = measurements(run), Predictor(run.model, run.folder)

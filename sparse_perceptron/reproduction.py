@@ -17,7 +17,15 @@ from sparse_perceptron.report import write_report
 
 @dataclass(frozen=True)
 class Reproduction:
-    """The verdict, the report beside its figures, and the runs behind them by study name."""
+    """What `reproduce` made.
+
+    Attributes
+    ----------
+    verdict, report
+        The answer as text, and the file that has it beside its figures.
+    runs
+        The runs behind them, by the name of their study.
+    """
 
     verdict: str
     report: Path

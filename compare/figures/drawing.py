@@ -87,7 +87,12 @@ def redraw(
 ) -> list[Path]:
     """Draw, as PNG and PDF, the figures whose CSV data is in the folder. They go beside it by default.
 
-    ``names`` and ``columns`` are as for `save_figures`.
+    Parameters
+    ----------
+    folder, out
+        Where the data are, and where the images go.
+    names, columns
+        As for `save_figures`.
     """
     paths = []
     for source in sorted(Path(folder).glob("*.csv")):

@@ -12,7 +12,12 @@ class Axis:
     """Gives a parameter a key of its own in the study, as in ``cut: Annotated[Real, Axis("cuts")] = 0.0``.
 
     Any parameter can be swept by a list in its step. One with this mark can also be swept from the top of the
-    study, for all the steps that leave it open, and always has a column. The key defaults to its own name.
+    study, for all the steps that leave it open, and always has a column.
+
+    Attributes
+    ----------
+    key
+        The study's key. By default it is the parameter's name.
     """
 
     key: str = ""

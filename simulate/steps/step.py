@@ -64,7 +64,15 @@ class Step(Component, frozen=True):
 
 
 class Masking(Step, frozen=True):
-    """A step that ends with the fraction ``keep`` of the weights: by default, the grid's φ."""
+    """A step that ends with the fraction ``keep`` of the weights.
+
+    A subclass gets the count from `kept`, and returns ``state.masked(trial.task, support, name)``.
+
+    Attributes
+    ----------
+    keep
+        By default, the grid's φ.
+    """
 
     keep: Fraction | None = None
 

@@ -87,7 +87,18 @@ class Run:
 
 
 def open_run(run: "str | Path | Run") -> Run:
-    """Open the run in a folder, finished or not. No code that it names is executed."""
+    """Open the run in a folder, finished or not. No code that it names is executed.
+
+    Parameters
+    ----------
+    run
+        The folder. A `Run` is returned as it is.
+
+    Raises
+    ------
+    ValueError
+        If the folder holds no run, or one that is damaged or of a newer format.
+    """
     if isinstance(run, Run):
         return run
     folder = Path(run)

@@ -40,7 +40,13 @@ def steps_of(model: Identity, protocol: str, phi: float, parameters: Mapping[str
 
 
 def task_of(model: Identity, parameters: Mapping[str, float]) -> dict[str, Any]:
-    """The keys of the task at one grid point, where they differ from the plain task's."""
+    """The keys of the task at one grid point, where they differ from the plain task's.
+
+    Parameters
+    ----------
+    model, parameters
+        As for `steps_of`.
+    """
     if not model.swept:
         return {**model.task}
     return RandomTasks.model_validate(model.task | {key: parameters[key] for key in model.swept}).task_keys
