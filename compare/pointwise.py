@@ -100,7 +100,7 @@ def measurements(run: Run) -> pd.DataFrame:
         shown = part["protocol"].isin(measured) & ((part["trials"] > 0) | (observable == "success"))
         parts.append(_with_interval(part[shown], observable))
     table = run.points.merge(pd.concat(parts), on=CELL)
-    needs_weights = (table["observable"] != "success") & table["alpha"].notna()
+    needs_weights = (table["observable"] != "success") & (table["trials"] < table["stored"])
     table["over"] = np.select(
         [table["lost"] > 0, needs_weights], ["trials with a result", "separable trials"], "all trials"
     )

@@ -21,6 +21,7 @@ from simulate.store import Identity, read_covariances
 from theory import chain
 from theory.chain.description import Steps
 
+WEAK_RIDGE = "the theory is for a vanishing ridge, which a weak one nears only logarithmically"
 NOT_GAUSSIAN = "real inputs are not Gaussian, and only their capacity is near that of Gaussian ones"
 
 
@@ -140,8 +141,8 @@ class Predictor:
     ) -> Predicted:
         def compute() -> Predicted:
             try:
-                task = self.task(variant, size)
-                found = predict(self._translated(variant, phi), task)
+                task, steps = self.task(variant, size), self._translated(variant, phi)
+                found = predict(steps, task)
             except chain.Inseparable:
                 return withheld("as N → ∞ there are no weights at this load")
             except chain.NoTheory as reason:
@@ -153,6 +154,8 @@ class Predictor:
                 return found._replace(
                     kind="estimate", note="the theory is for Gaussian inputs of this covariance"
                 )
+            if chain.Train("logistic") in steps:
+                return found._replace(kind="estimate", note=WEAK_RIDGE)
             if self.model.covariance and not size and found.theory_error:
                 return found._replace(kind="estimate")  # the largest matrix stands in for a limit
             is_gaussian = self.model.patterns == "gaussian"  # nothing is exact for other inputs

@@ -20,7 +20,7 @@ from simulate.study.axes import Axes, Numbers, Sweep
 from simulate.study.grid import MOST_POINTS, GridKeys
 from simulate.study.model import Model
 from simulate.study.own_code import Loaded
-from simulate.study.own_inputs import digest, read_inputs, with_digests
+from simulate.study.own_inputs import digest, study_inputs, with_digests
 from simulate.study.protocol import Protocol, parts
 from simulate.study.reader import Reader
 from simulate.study.setup import Setup
@@ -38,7 +38,7 @@ def build_model(setup: Setup, grid_keys: Sequence[GridKeys]) -> Model:
     _check_keys_are_used(setup, grid_keys, protocols)
 
     shared = Reader(Axes("study"), own, setup.settings)
-    inputs, learner = read_inputs(setup, shared), {**shared.study_learner().spelt}
+    inputs, learner = study_inputs(setup, shared), {**shared.study_learner().spelt}
     observables = {
         name: shared.plugin(Plugin(each, OBSERVABLE), {}, f"observable {name}").made({})
         for name, each in setup.own_observables.items()

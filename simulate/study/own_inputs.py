@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from simulate import userdata
 from simulate.common.arrays import Floats
+from simulate.common.keys import in_one_line
 from simulate.plugins import Plugin, Role, one_line
 from simulate.plugins.loading import is_own, name_of
 from simulate.store.identity import Identity
@@ -22,7 +24,7 @@ ENSEMBLE = Role("a pattern ensemble", ("rng", "size"), least=2)
 SHAPING = ("input_rate", "input_spread", "input_correlation")
 
 
-def read_inputs(setup: Setup, reader: Reader) -> Inputs:
+def study_inputs(setup: Setup, reader: Reader) -> Inputs:
     """The source of the inputs. A ValueError says if the keys contradict each other."""
     given = [key for key in SHAPING if np.any(setup.task.get(key) or 0)]
     is_table = not isinstance(setup.patterns, str) and not is_own(setup.patterns)
@@ -35,7 +37,8 @@ def read_inputs(setup: Setup, reader: Reader) -> Inputs:
         raise ValueError(f"{given[0]} and patterns both say what the inputs are: give one of them")
 
     if is_table:
-        return Inputs(Data.read(_data_name(setup.patterns), setup.patterns))
+        with in_one_line("patterns"):
+            return Inputs(Data.read(_data_name(setup.patterns), setup.patterns))
     covariance = None if setup.covariance is None else _covariance(setup.covariance, reader)
     if not is_own(setup.patterns):
         return Inputs(setup.patterns, covariance)
@@ -59,11 +62,8 @@ def with_digests(identity: Identity, matrices: Mapping[int, Floats]) -> Identity
 def _covariance(given: Any, reader: Reader) -> Covariance:
     if is_own(given):
         return Covariance(name_of(given), partial(_matrix, reader.own.code(given)))
-    if isinstance(given, list | tuple):
-        given = np.array(given, dtype=float)
-    from simulate.userdata import read_inputs
-
-    return Covariance(_data_name(given), read_inputs(given)[0])
+    with in_one_line("covariance"):
+        return Covariance(_data_name(given), userdata.read_inputs(given)[0])
 
 
 def _data_name(given: Any) -> str:

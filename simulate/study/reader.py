@@ -46,8 +46,8 @@ class Reader:
     def study_learner(self) -> Written:
         """The learner of a step that names none."""
         given = self.settings["learner"]
-        kind, choice, keys = _kind_and_keys(given if isinstance(given, Mapping) else {Train.kind: given})
-        if kind != Train.kind or choice is True:
+        keys = with_keys_respelt(given, [Train.kind]) if isinstance(given, Mapping) else {Train.kind: given}
+        if (choice := keys.pop(Train.kind, True)) is True:
             raise ValueError('the learner is a name or a table, such as { train = "logistic", ridge = 0.1 }')
         return self._learner(choice, keys, "learner")
 

@@ -102,3 +102,13 @@ def test_a_learner_that_raises_is_not_held_against_covers_formula(tmp_path):
     assert (fine.theory, fine.raised) == (1, 0)
     assert np.isnan(broken.theory)
     assert broken.raised + broken.trials == 30 > broken.trials
+
+
+def test_a_weak_ridge_is_not_passed_off_as_a_vanishing_one(tmp_path):
+    keys = {"trials": 30, "sizes": 60, "alphas": 0.5, "protocols": "dense"}
+    weak, hard = (
+        measure(tmp_path / name, learner=name, **keys).query("observable == 'margin'").iloc[0]
+        for name in ("logistic", "hinge")
+    )
+    assert (weak["kind"], hard["kind"], weak["over"]) == ("estimate", "asymptotic", "all trials")
+    assert weak["estimate"] < 0.98 * hard["estimate"]  # on the same patterns

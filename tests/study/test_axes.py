@@ -94,6 +94,7 @@ def test_a_list_in_one_protocol_leaves_the_others_alone(tmp_path):
             {"steps": [{"train": "l1"}], "learner": {"train": "hinge", "ridge": [1, 2]}},
             "nothing uses the key learner",
         ),
+        ({"learner": {"ridge": [1, 2]}}, "the learner is a name or a table"),
         ({"ridge": [1, 2], "learner": "hinge"}, "unknown key 'ridge'"),
         ({"signs": ["free", "positive"]}, "a list needs one or more numbers"),
         ({"label_noise": [0, 0.1]}, "label_noise needs teacher_density"),
