@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 from simulate.common.arrays import Floats, Indices
 from simulate.losses.dual import dual_sweeps
 from simulate.losses.inputs import as_finite_problem, as_strength, as_vector, centred
-from simulate.losses.least_squares import least_squares
+from simulate.losses.least_squares import gram_factor, least_squares
 from simulate.losses.newton import minimise
-from simulate.losses.objective import LOSSES, Iterate, Minimum, Objective, is_minimum
+from simulate.losses.objective import LOSSES, Iterate, Minimum, Objective, is_minimum, pulls_at
 from simulate.losses.truncated import Moments, truncated_newton
 from simulate.solver.inputs import Problem, as_patterns, as_problem, require_finite
 
 FIRST_PULL = 0.5  # the guess for a pattern that has not been fitted
+WEAKEST = 1e-4  # ridge over a pattern's squared length, below which sweeps over the pulls are too slow
 FIRM = 1e-4  # ridge |w|² over the sum of the pulls, above which the ridge decides the weights
 
 
@@ -203,7 +204,7 @@ def _search(objective: Objective, start: _Start | None, moments: Moments | None)
     count, size = objective.patterns.shape
     cold = _Start(np.zeros(size), np.full(count, FIRST_PULL))
     if objective.loss == "hinge":
-        if objective.ridge[0] > 0.0:
+        if objective.ridge[0] > WEAKEST * np.vdot(objective.patterns, objective.patterns) / count:
             point = dual_sweeps(objective, *(start or cold))
             if _is_firm(objective, point) and is_minimum(objective, point):
                 return point
@@ -215,15 +216,20 @@ def _search(objective: Objective, start: _Start | None, moments: Moments | None)
 
 
 def _is_firm(objective: Objective, point: Iterate) -> bool:
-    """Whether the check would notice an error in a direction that changes no field.
+    """Whether the check would notice an error in any direction, so that a start can leave no trace.
 
-    Only the ridge acts in such a direction. Where it is too weak, a fit must not depend on its start.
+    Only the ridge acts along a direction that changes no field. It must be strong, or there must be none.
     """
-    if objective.ridge[0] == 0.0 or not point.weights.any():  # no start has left a trace
-        return bool(np.isfinite(point.weights).all())
-    return bool(
-        FIRM * objective.importance @ np.abs(point.pulls) <= objective.ridge @ point.weights**2 < np.inf
-    )
+    weights, gaps, pulls = point
+    if not np.isfinite(weights).all():
+        return False
+    if objective.ridge[0] == 0.0 or not weights.any():  # the first has no start
+        return True
+    if FIRM * objective.importance @ np.abs(pulls) <= objective.ridge @ weights**2:
+        return True
+    curved = gaps == 0.0 if objective.loss == "hinge" else pulls_at(objective.loss, gaps)[1] > FIRM
+    rows = objective.patterns[curved].compress(weights != 0.0, axis=1)
+    return len(rows) >= rows.shape[1] and gram_factor(rows, wide=False) is not None
 
 
 def _require_minimum(loss: str, ridge: float, lasso: float, has_threshold: bool) -> None:

@@ -66,14 +66,20 @@ def least_squares(
     return Minimum(weights, offset - float(mean @ weights))
 
 
-def _least_norm(patterns: Floats, targets: Floats) -> Floats:
-    """By the smaller Gram matrix with one refinement or, if that is nearly singular, by singular values."""
-    wide = len(patterns) < patterns.shape[1]
+def gram_factor(patterns: Floats, wide: bool) -> tuple[Floats, Floats] | None:
+    """The factor of XᵀX, or XXᵀ if wide, scaled to unit diagonal, and the scale. None if nearly singular."""
     gram = blas.dsyrk(1.0, patterns.T, trans=int(wide), lower=1)
     scale = 1.0 / np.sqrt(np.where(gram.diagonal() > 0.0, gram.diagonal(), 1.0))
     factor, failed = lapack.dpotrf(gram * scale * scale[:, None], lower=1)
-    if failed or lapack.dpocon(factor, 1.0, uplo="L")[0] < WELL_CONDITIONED:
+    return None if failed or lapack.dpocon(factor, 1.0, uplo="L")[0] < WELL_CONDITIONED else (factor, scale)
+
+
+def _least_norm(patterns: Floats, targets: Floats) -> Floats:
+    """By the smaller Gram matrix with one refinement or, if that is nearly singular, by singular values."""
+    wide = len(patterns) < patterns.shape[1]
+    if not (found := gram_factor(patterns, wide)):
         return np.asarray(np.linalg.lstsq(patterns, targets)[0], float)
+    factor, scale = found
     weights = np.zeros(patterns.shape[1])
     for _ in range(2):
         gaps = targets - patterns @ weights
