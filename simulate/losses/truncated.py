@@ -80,6 +80,7 @@ def _iterate(
     gaps: Floats,
     pulls: Floats,
 ) -> None:
+    """Move the weights in place. With an explicit Hessian, `patterns` and `targets` are the moments."""
     size = weights.size
     budget = (100 + 2 * min(patterns.shape)) * (4 if hessian.explicit else 1)
     forces, scales, step, origin = np.zeros(size), np.zeros(size), np.zeros(size), weights.copy()
