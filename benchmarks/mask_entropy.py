@@ -2,7 +2,7 @@
 
 Run with ``python benchmarks/mask_entropy.py [--folder F]``. It counts the masks of each instance that
 ``counts.csv`` in that folder lacks, prints the tables, and draws the figure there. The default folder is
-complete; an empty one takes about 15 minutes.
+complete; an empty one takes about 20 minutes.
 
 It fails if a limit is over four standard errors from the prediction, or if Cover's mean is not rejected.
 """
@@ -34,10 +34,10 @@ class Case:
     positive: bool = False
 
 
-# The instances at each size. Every size is large enough for most instances to have a mask.
+# The instances at each size. The theory expects a mask in most instances of every size.
 CASES = {
-    Case(0.6): {20: 150, 30: 300, 40: 300, 60: 200, 80: 100},
-    Case(0.8): {20: 150, 30: 200, 40: 150, 60: 80, 80: 30},
+    Case(0.6): {20: 150, 30: 300, 40: 300, 60: 200, 80: 100, 120: 40},
+    Case(0.8): {20: 150, 30: 200, 40: 150, 60: 120, 80: 50},
     Case(1.0): {30: 250, 40: 120, 60: 60, 80: 36},
     Case(0.6, positive=True): {20: 80, 30: 120, 40: 80, 60: 40},
     Case(0.4, margin=0.5): {20: 80, 30: 120, 40: 80, 60: 40},
@@ -109,6 +109,7 @@ def deficit(logs: np.ndarray, light: bool) -> tuple[float, float]:
 
     At a light load, this is the mean of the logarithm. Cover's mean makes count/mean − 1 a control variate.
     Otherwise rare instances dominate that ratio, and others have no mask, so the median is taken.
+    Its error is NaN if so many have no mask that the median has no lower limit.
     """
     if light:
         control = np.expm1(logs)
@@ -116,21 +117,29 @@ def deficit(logs: np.ndarray, light: bool) -> tuple[float, float]:
         return -adjusted.mean(), adjusted.std(ddof=2) / math.sqrt(len(logs))
     medians = np.median(np.random.default_rng(0).choice(logs, (RESAMPLES, len(logs))), axis=1)
     low, high = np.quantile(medians, [0.16, 0.84], method="nearest")
-    return -np.median(logs), (high - low) / 2
+    return -np.median(logs), (high - low) / 2 if math.isfinite(low) else math.nan
+
+
+def limit(points: np.ndarray) -> tuple[float, float]:
+    """Where a line in 1/N through rows of (N, value, error) ends. A poor fit widens the error."""
+    if len(points) < 3:
+        return math.nan, math.nan
+    sizes, values, errors = points.T
+    line, covariance = np.polyfit(1 / sizes, values, 1, w=1 / errors, cov="unscaled")
+    misfit = np.sum(((np.polyval(line, 1 / sizes) - values) / errors) ** 2) / (len(sizes) - 2)
+    return line[1], math.sqrt(covariance[1, 1] * max(misfit, 1))
 
 
 def summarise(counts: pd.DataFrame, case: Case) -> pd.DataFrame:
-    """The entropy and deficit at each size, and their limit from a straight line in 1/N."""
+    """The entropy and deficit at each size, and their limit if three sizes have an error."""
     predicted, rows = mask_entropy(**asdict(case)), []
     light = case.margin == 0 and predicted.bound - predicted.entropy < LIGHT
     for size in CASES[case]:
         chosen, mean = select(counts, case, size), log_mean(case, size)
         below, error = deficit(logarithms(chosen) - mean, light)
         rows.append([size, (mean - below) / size, below / size, error / size])
-    sizes, _, deficits, errors = np.array([row for row in rows if math.isfinite(row[3])]).T
-    line, covariance = np.polyfit(1 / sizes, deficits, 1, w=1 / errors, cov="unscaled")
-    misfit = np.sum(((np.polyval(line, 1 / sizes) - deficits) / errors) ** 2) / max(len(sizes) - 2, 1)
-    rows.append([math.inf, predicted.bound - line[1], line[1], math.sqrt(covariance[1, 1] * max(misfit, 1))])
+    below, error = limit(np.array([[row[0], *row[2:]] for row in rows if math.isfinite(row[3])]))
+    rows.append([math.inf, predicted.bound - below, below, error])
     table = pd.DataFrame(rows, columns=["n", "entropy", "deficit", "error"])
     return table.assign(**asdict(case), predicted=predicted.entropy, cover=predicted.bound)
 
@@ -163,7 +172,7 @@ def main() -> None:
     plot_entropy_deficit(shown, right)
     save_figure(figure, folder / "entropy.pdf", folder / "entropy.png")
 
-    limits = table[np.isinf(table["n"])]
+    limits = table[np.isinf(table["n"])].dropna()
     misses = {name: (limits["entropy"] - limits[name]) / limits["error"] for name in ("predicted", "cover")}
     for name, miss in misses.items():
         print(f"χ² against {name}: {np.sum(miss**2):.1f} for {len(miss)} limits")

@@ -5,7 +5,7 @@ Both plots take a table with one row for each load and size, at one kept fractio
 - ``alpha``, ``phi`` and ``n``, where an infinite ``n`` marks the limit of that load's other rows;
 - ``entropy``: the logarithm of the typical number of masks, over N;
 - ``deficit``: by how much that lies below the same for Cover's exact mean;
-- ``error``: the standard error of either.
+- ``error``: the standard error of either, or NaN if it is unknown.
 """
 
 import numpy as np
@@ -33,7 +33,7 @@ def plot_mask_entropy(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     phi = _kept_fraction(table)
     capacity = best_mask(phi).capacity
-    loads = np.linspace(1.5 * phi, capacity * (1 - 1e-9), 60)
+    loads = np.linspace(phi / 2, capacity * (1 - 1e-9), 60)
     predicted = mask_entropy(loads, phi)
     finite, limit = table[np.isfinite(table["n"])], table[np.isinf(table["n"])]
     shades = colormaps["Blues"](np.linspace(0.4, 1, finite["n"].nunique()))
@@ -68,7 +68,7 @@ def plot_entropy_deficit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     with style():
         ax = ax or new_figure()[1][0]
         ax.axhline(0, linestyle="--", color=GREY)
-        for place, (alpha, rows) in enumerate(table.groupby("alpha")):
+        for place, (alpha, rows) in enumerate(table.dropna(subset="error").groupby("alpha")):
             colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
             predicted = mask_entropy(rows["alpha"].iloc[0], phi)
             ax.axhline(predicted.bound - predicted.entropy, color=colour, linewidth=0.7)
