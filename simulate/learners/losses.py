@@ -20,7 +20,7 @@ class Loss(Learner, frozen=True):
     """Minimise Σ ℓ(u) + ridge |w|²/2 + lasso |w|₁ over the fields u = (x·w + θ)/√N.
 
     N stays the full size after pruning, and θ has no penalty. A ``ridge`` of 0 stands for a weak one, which
-    picks the shortest weights where many minimise the loss.
+    keeps the weights finite where the patterns are separable.
     """
 
     makes_errors = has_scale = True

@@ -13,7 +13,7 @@ from simulate.losses.least_squares import gram_factor, least_squares
 from simulate.losses.newton import minimise
 from simulate.losses.objective import LOSSES, Iterate, Minimum, Objective, is_minimum, pulls_at
 from simulate.losses.truncated import Moments, truncated_newton
-from simulate.solver.inputs import Problem, as_patterns, as_problem, require_finite
+from simulate.solver.inputs import Separation, as_patterns, as_problem, require_finite
 
 FIRST_PULL = 0.5  # the guess for a pattern that has not been fitted
 WEAKEST = 1e-4  # ridge over a pattern's squared length, below which sweeps over the pulls are too slow
@@ -74,7 +74,7 @@ def least_loss(
             raise ValueError("sample_weight must not be negative, nor all zero")
         counted = importance > 0.0
         labels = None if problem.labels is None else problem.labels[counted]
-        problem, importance = Problem(problem.patterns[counted], positive, labels), importance[counted]
+        problem, importance = Separation(problem.patterns[counted], positive, labels), importance[counted]
     return _fit(problem, importance, loss, ridge, lasso)[0]
 
 
@@ -134,7 +134,7 @@ class LossFits:
             start = _Start(
                 start.weights[unknowns], np.append(start.pulls, np.full(count, FIRST_PULL))[:count]
             )
-        problem = Problem(matrix if kept.size == size else matrix.take(kept, axis=1), positive, labels)
+        problem = Separation(matrix if kept.size == size else matrix.take(kept, axis=1), positive, labels)
         by_moments = loss == "square" and labels is None and size <= 3 * count
         moments = self._moments_of(matrix, kept) if by_moments else None
         found, end = _fit(problem, np.ones(count), loss, ridge, lasso, start, moments)
@@ -163,7 +163,7 @@ def _spread(values: Floats, places: Indices, size: int) -> Floats:
 
 
 def _fit(
-    problem: Problem,
+    problem: Separation,
     importance: Floats,
     loss: str,
     ridge: float,

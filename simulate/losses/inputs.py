@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats
-from simulate.solver.inputs import Problem, as_patterns, as_problem, require_finite
+from simulate.solver.inputs import Separation, as_patterns, as_problem, require_finite
 
 
-def as_finite_problem(patterns: ArrayLike, positive: bool, threshold: ArrayLike | None) -> Problem:
+def as_finite_problem(patterns: ArrayLike, positive: bool, threshold: ArrayLike | None) -> Separation:
     """The patterns, which may have no columns, with the signs and the labels."""
     matrix = as_patterns(patterns, least_inputs=0)
     require_finite(matrix)

@@ -10,7 +10,7 @@ import numpy as np
 from simulate.common.arrays import Floats, Indices
 from simulate.search.annealing import Annealer
 from simulate.search.goal import Goal
-from simulate.search.slack import Fit, Slack
+from simulate.search.slack import Slack, SlackFit
 from simulate.search.swaps import Walk
 from simulate.solver import max_margin
 
@@ -79,6 +79,6 @@ class Searcher:
         barrier[:inputs] = 100.0 * count * self.goal.positive
         return Slack(self.columns, np.ones(count), ridge, barrier)
 
-    def _fit(self, slack: Slack, chosen: Indices, guess: Floats) -> Fit:
+    def _fit(self, slack: Slack, chosen: Indices, guess: Floats) -> SlackFit:
         support = np.concatenate([self.fixed, chosen])
         return slack.fit(support, np.append(guess, 0.0)[support])

@@ -20,7 +20,7 @@ NEWTON_STEPS = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class SlackFit:
     """The weights of least slack on a support."""
 
     support: Indices
@@ -39,15 +39,15 @@ class Slack:
     ridge: Floats
     barrier: Floats
 
-    def fit(self, support: Indices, start: Floats) -> Fit:
+    def fit(self, support: Indices, start: Floats) -> SlackFit:
         """Minimise over the weights, from a guess at them."""
         size, count = len(support), self.columns.shape[1]
         weights, vectors = start.copy(), np.zeros((3, count))
         terms = self.columns[support], self.importance, self.ridge[support], self.barrier[support]
         slack, work = _minimise(*terms, weights, np.zeros((2, size, size)), np.empty((2, size)), vectors)
-        return Fit(support, weights, vectors[0], slack, work)
+        return SlackFit(support, weights, vectors[0], slack, work)
 
-    def swap_changes(self, fit: Fit) -> Floats:
+    def swap_changes(self, fit: SlackFit) -> Floats:
         """The change of slack if the i-th weight gave way to input j, and the same patterns fell short."""
         short = np.flatnonzero(fit.shortfall > 0)
         root = np.sqrt(self.importance[short])

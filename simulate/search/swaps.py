@@ -3,7 +3,7 @@
 import numpy as np
 
 from simulate.common.arrays import Indices
-from simulate.search.slack import Fit, Slack
+from simulate.search.slack import Slack, SlackFit
 
 TRIES = 3  # the most promising swaps, which are fitted exactly
 BARRED = 5  # the most steps for which a dropped input may not return
@@ -18,7 +18,7 @@ class Walk:
     Patterns that keep falling short gain importance, which pushes the walk out of local minima.
     """
 
-    def __init__(self, slack: Slack, start: Fit, fixed: int, rng: np.random.Generator) -> None:
+    def __init__(self, slack: Slack, start: SlackFit, fixed: int, rng: np.random.Generator) -> None:
         self.slack = Slack(slack.columns, slack.importance.copy(), slack.ridge, slack.barrier)
         self.fit, self.fixed, self.rng = start, fixed, rng
         self.waits = np.zeros(len(slack.columns), np.intp)
@@ -37,7 +37,7 @@ class Walk:
         changes = np.nan_to_num(changes, nan=1e30, posinf=1e30, neginf=1e30) + closed
         partners = changes.argmin(axis=1)
         best = changes[np.arange(len(partners)), partners] + 1e30 * (self.waits[self.chosen] > 0)
-        trials: list[Fit] = []
+        trials: list[SlackFit] = []
         for place in np.argsort(best, kind="stable")[:TRIES]:
             if not trials or best[place] < 1e30:
                 support, weights = fit.support.copy(), fit.weights.copy()

@@ -11,7 +11,7 @@ import numpy as np
 
 from simulate.solver.compiled import EPSILON, Floats, Indices, entry, integer, kernel
 from simulate.solver.factorisation import factorise
-from simulate.solver.lifting import VANISHED, Lifted, Point, balanced_pair, residual_of
+from simulate.solver.lifting import VANISHED, Lifted, Reached, balanced_pair, residual_of
 from simulate.solver.pricing import ACTIVE, FREE, REFUSED, most_violated, shortlist
 from simulate.solver.products import accumulate, add_row, project, square
 from simulate.solver.scratch import scratch
@@ -39,7 +39,7 @@ class _State(NamedTuple):
     tilt: Floats  # R⁻ᵀ times that column of Z_S
 
 
-def active_set(problem: Lifted, guess: Floats | None = None) -> Point:
+def active_set(problem: Lifted, guess: Floats | None = None) -> Reached:
     """Pivot to the optimum, from u = `guess` or from zero."""
     count, width = problem.rows.shape
     if guess is None and problem.readout is not None:
@@ -49,7 +49,7 @@ def active_set(problem: Lifted, guess: Floats | None = None) -> Point:
     stride = ((limit + 2 * LANES) & -LANES) | LANES  # an odd number of cache lines, to spread over the cache
     factor = scratch("factor", limit + LANES + 6, stride, np.float64)  # and six work vectors
     factor.fill(0.0)
-    point = Point(np.zeros(count) if guess is None else guess.copy(), np.empty(width))
+    point = Reached(np.zeros(count) if guess is None else guess.copy(), np.empty(width))
     indices, fields = np.zeros((3, count), np.int64), np.empty(count + 4)
     _pivot(problem.rows, problem.inputs, problem.balance, support, triangle, *point, factor, indices, fields)
     return point

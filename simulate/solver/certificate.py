@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from simulate.solver.compiled import EPSILON, Floats, entry
-from simulate.solver.inputs import Problem
+from simulate.solver.inputs import Separation
 from simulate.solver.simd import LANES, absolute, fma, load, spread, total
 from simulate.solver.solution import Solution
 
@@ -21,7 +21,7 @@ _NO_OFFSETS = np.zeros(0)
 
 
 def certify(
-    problem: Problem, weights: Floats | None, multipliers: Floats, method: str, threshold: float = 0.0
+    problem: Separation, weights: Floats | None, multipliers: Floats, method: str, threshold: float = 0.0
 ) -> Solution | None:
     """The solution that these vectors prove, if any. Without weights, the multipliers are a Gordan vector."""
     patterns, positive, labels = problem

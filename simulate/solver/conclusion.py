@@ -6,14 +6,14 @@ import numpy as np
 
 from simulate.solver.certificate import ZERO, certify
 from simulate.solver.compiled import Floats
-from simulate.solver.inputs import Problem
-from simulate.solver.lifting import Lifted, Point
+from simulate.solver.inputs import Separation
+from simulate.solver.lifting import Lifted, Reached
 from simulate.solver.solution import Solution
 
 SILENT = 1e-11  # of the largest weight: anything less is the rounding error of a zero
 
 
-def unlift(problem: Lifted, point: Point) -> tuple[Floats, Floats, float] | None:
+def unlift(problem: Lifted, point: Reached) -> tuple[Floats, Floats, float] | None:
     """The weights, multipliers and threshold that a point stands for, unless its residual has vanished."""
     level = -problem.height * float(point.residual[problem.inputs])
     if not level > 1e-250:
@@ -27,7 +27,7 @@ def unlift(problem: Lifted, point: Point) -> tuple[Floats, Floats, float] | None
     return weights, _balanced(problem.original, point.amounts[:count] * problem.scales / level), threshold
 
 
-def as_separable(problem: Lifted, point: Point, method: str) -> Solution | None:
+def as_separable(problem: Lifted, point: Reached, method: str) -> Solution | None:
     """The certified solution with the weights of this point, if they pass."""
     if not (found := unlift(problem, point)):
         return None
@@ -39,7 +39,7 @@ def as_separable(problem: Lifted, point: Point, method: str) -> Solution | None:
     return certify(problem.original, weights, multipliers, method, threshold)
 
 
-def as_inseparable(problem: Problem, amounts: Floats, scales: Floats, method: str) -> Solution | None:
+def as_inseparable(problem: Separation, amounts: Floats, scales: Floats, method: str) -> Solution | None:
     """Try u as a Gordan vector, then without its rounding-level entries, which sparse patterns expose."""
     amounts = amounts[: scales.size]
     return _as_gordan(problem, amounts * scales, method) or _as_gordan(
@@ -47,13 +47,13 @@ def as_inseparable(problem: Problem, amounts: Floats, scales: Floats, method: st
     )
 
 
-def _as_gordan(problem: Problem, multipliers: Floats, method: str) -> Solution | None:
+def _as_gordan(problem: Separation, multipliers: Floats, method: str) -> Solution | None:
     multipliers = _balanced(problem, multipliers)
     mass = multipliers.sum()
     return certify(problem, None, multipliers / mass, method) if 0.0 < mass < math.inf else None
 
 
-def _balanced(problem: Problem, multipliers: Floats) -> Floats:
+def _balanced(problem: Separation, multipliers: Floats) -> Floats:
     """With a threshold, the multipliers with each class rescaled to clear what rounding has left of y·a."""
     if problem.labels is None or not 0.0 < (mass := np.abs(problem.labels) @ multipliers) < math.inf:
         return multipliers

@@ -6,13 +6,13 @@ from simulate.solver.certificate import ZERO, certify
 from simulate.solver.compiled import Floats
 from simulate.solver.conclusion import as_inseparable, as_separable, unlift
 from simulate.solver.fast import solve_fast
-from simulate.solver.inputs import Problem, as_patterns
-from simulate.solver.lifting import Lifted, Point, balanced_pair, lift
+from simulate.solver.inputs import Separation, as_patterns
+from simulate.solver.lifting import Lifted, Reached, balanced_pair, lift
 from simulate.solver.orthogonal import orthogonal
 from simulate.solver.solution import Solution
 
 
-def solve_carefully(problem: Lifted, reached: Point) -> Solution | None:
+def solve_carefully(problem: Lifted, reached: Reached) -> Solution | None:
     """A certified solution if any fallback finds one, starting from the point that the fast path reached."""
     problem = problem._replace(rows=problem.rows.copy())  # the fallbacks lift other problems
     with np.errstate(all="ignore"):
@@ -24,14 +24,14 @@ def solve_carefully(problem: Lifted, reached: Point) -> Solution | None:
         )
 
 
-def _uncentred(problem: Problem) -> Solution | None:
+def _uncentred(problem: Separation) -> Solution | None:
     """With a threshold, try again with the mean input left in: subtracting it can drown short patterns."""
     if problem.labels is None or not (lifted := lift(problem, centre=False)):
         return None
     return _orthogonal(lifted, balanced_pair(lifted))
 
 
-def _equilibrated(problem: Problem) -> Solution | None:
+def _equilibrated(problem: Separation) -> Solution | None:
     """Seek a Gordan vector with all rows and columns on one scale, which cannot change the verdict."""
     even, row_sizes = problem.patterns, np.ones(len(problem.patterns))
     for _ in range(4):
@@ -48,10 +48,10 @@ def _sizes(matrix: Floats, axis: int) -> Floats:
     return np.where(sizes > 0.0, sizes, 1.0)
 
 
-def _lift_rescaled(problem: Problem, patterns: Floats, row_sizes: Floats) -> Lifted | None:
+def _lift_rescaled(problem: Separation, patterns: Floats, row_sizes: Floats) -> Lifted | None:
     """Lift patterns whose rows have been divided by these sizes, with the threshold's column to match."""
     labels = None if problem.labels is None else problem.labels / row_sizes
-    return lift(Problem(as_patterns(patterns), problem.positive, labels))
+    return lift(Separation(as_patterns(patterns), problem.positive, labels))
 
 
 def _orthogonal(problem: Lifted, start: Floats) -> Solution | None:
@@ -66,7 +66,7 @@ def _orthogonal(problem: Lifted, start: Floats) -> Solution | None:
         return None
 
 
-def _cleared(problem: Lifted, point: Point) -> Solution | None:
+def _cleared(problem: Lifted, point: Reached) -> Solution | None:
     """Where a field of 1 is lost in the rounding of a huge row, ask for a field just clear of it instead."""
     if not (found := unlift(problem, point)):
         return None

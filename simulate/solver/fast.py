@@ -6,7 +6,7 @@ from simulate.solver.active_set import active_set
 from simulate.solver.compiled import Floats
 from simulate.solver.conclusion import as_inseparable, as_separable
 from simulate.solver.flattening import flatten
-from simulate.solver.lifting import VANISHED, Lifted, Point
+from simulate.solver.lifting import VANISHED, Lifted, Reached
 from simulate.solver.solution import Solution
 from simulate.solver.sweeps import sweeps
 
@@ -14,7 +14,7 @@ SWEEPS_FROM = 56  # with fewer inputs or patterns, pivots from zero are faster t
 TALL = 10  # as they are with more than this many patterns per input
 
 
-def solve_fast(problem: Lifted, start: Floats | None = None) -> tuple[Solution | None, Point]:
+def solve_fast(problem: Lifted, start: Floats | None = None) -> tuple[Solution | None, Reached]:
     """A certified solution if this path finds one, and the point where it stopped."""
     count, inputs = problem.original.patterns.shape
     if min(count, inputs) < SWEEPS_FROM or count > TALL * inputs:
@@ -34,6 +34,6 @@ def solve_fast(problem: Lifted, start: Floats | None = None) -> tuple[Solution |
     return _conclude(problem, point, "active-set"), point
 
 
-def _conclude(problem: Lifted, point: Point, method: str) -> Solution | None:
+def _conclude(problem: Lifted, point: Reached, method: str) -> Solution | None:
     solution = as_separable(problem, point, method) if point.residual.dot(point.residual) > VANISHED else None
     return solution or as_inseparable(problem.original, point.amounts, problem.scales, method)

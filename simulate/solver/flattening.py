@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from simulate.solver.compiled import Floats, Singles, entry
-from simulate.solver.inputs import Problem, as_patterns
+from simulate.solver.inputs import Separation, as_patterns
 from simulate.solver.lifting import Lifted, lift
 from simulate.solver.scratch import scratch
 
@@ -60,7 +60,7 @@ def flatten(lifted: Lifted) -> tuple[Lifted, Transform] | None:
             _divide(patterns, lower, flat, roughly=labels is None and load < SEPARABLE)
         else:
             return None
-        problem = lift(Problem(as_patterns(flat), False, labels), name="flat rows")
+        problem = lift(Separation(as_patterns(flat), False, labels), name="flat rows")
     return (problem, transform) if problem else None
 
 

@@ -9,7 +9,7 @@ from simulate.common.compiling import require_jit
 from simulate.solver.compiled import Floats
 
 
-class Problem(NamedTuple):
+class Separation(NamedTuple):
     """Patterns, and what is asked of the perceptron that stores them."""
 
     patterns: Floats
@@ -29,14 +29,14 @@ class Problem(NamedTuple):
 
 def as_problem(
     patterns: ArrayLike, positive: bool, threshold: ArrayLike | None, least_inputs: int = 1
-) -> Problem:
+) -> Separation:
     """The caller's arguments, checked but for the finiteness of the patterns."""
     require_jit()
     if not isinstance(positive, bool | np.bool_):
         raise ValueError(f"positive must be True or False, got {positive!r}")
     matrix = as_patterns(patterns, least_inputs=0 if positive or threshold is not None else least_inputs)
     if threshold is None:
-        return Problem(matrix, bool(positive))
+        return Separation(matrix, bool(positive))
     labels = np.asarray(threshold)
     if labels.shape != (len(matrix),):
         raise ValueError(
@@ -44,7 +44,7 @@ def as_problem(
         )
     if labels.dtype.kind not in "iufO" or not ((labels == 1) | (labels == -1)).all():
         raise ValueError("threshold must hold the patterns' labels, each +1 or −1")
-    return Problem(matrix, bool(positive), labels.astype(np.float64))
+    return Separation(matrix, bool(positive), labels.astype(np.float64))
 
 
 def as_patterns(patterns: ArrayLike, least_inputs: int = 1) -> Floats:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simulate.solver.compiled import Floats, Indices, entry, kernel
-from simulate.solver.inputs import Problem, as_patterns
+from simulate.solver.inputs import Separation, as_patterns
 from simulate.solver.products import accumulate, square
 from simulate.solver.scratch import scratch
 from simulate.solver.simd import LANES, fma, load, spread, store, times, total
@@ -30,7 +30,7 @@ LEVER = 2.0
 class Lifted(NamedTuple):
     """A problem and its lifted form."""
 
-    original: Problem
+    original: Separation
     rows: Floats  # z for each pattern and then for each bound, padded with zeros to whole vectors
     scales: Floats  # 1/|(x, c)| for each pattern
     height: float  # c
@@ -44,14 +44,14 @@ class Lifted(NamedTuple):
         return -1 if self.readout is None else self.inputs - 1
 
 
-class Point(NamedTuple):
+class Reached(NamedTuple):
     """Where a method stopped."""
 
     amounts: Floats  # u, for every row
     residual: Floats  # ρ
 
 
-def lift(problem: Problem, centre: bool = True, name: str = "rows") -> Lifted | None:
+def lift(problem: Separation, centre: bool = True, name: str = "rows") -> Lifted | None:
     """The lifted problem, valid until this thread lifts another under the same `name`.
 
     It is None unless every 1e-100 < |x| < 1e100. With a threshold, `centre` says whether to subtract the

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import qr, qr_delete, qr_insert, solve_triangular
 
 from simulate.solver.compiled import EPSILON, Floats
-from simulate.solver.lifting import Lifted, Point
+from simulate.solver.lifting import Lifted, Reached
 
 NOISE = 8 * EPSILON
 
@@ -77,7 +77,7 @@ def _descend(basis: _Basis, amounts: Floats) -> Floats:
     return amounts
 
 
-def orthogonal(problem: Lifted, start: Floats) -> Point:
+def orthogonal(problem: Lifted, start: Floats) -> Reached:
     """Pivot from u = `start`, whose positive entries must be on independent rows."""
     rows = problem.rows[:, : problem.inputs + 1]
     order = np.argsort(-np.abs(rows).max(axis=0), kind="stable")
@@ -101,4 +101,4 @@ def orthogonal(problem: Lifted, start: Floats) -> Point:
             refused[row] = True
     result = np.zeros(len(rows))
     result[basis.active] = amounts
-    return Point(result, basis.residual()[restore])
+    return Reached(result, basis.residual()[restore])

@@ -9,7 +9,7 @@ from simulate.solver.certificate import certify
 from simulate.solver.compiled import Floats
 from simulate.solver.fallbacks import solve_carefully
 from simulate.solver.fast import solve_fast
-from simulate.solver.inputs import Problem, as_problem, as_start, require_finite
+from simulate.solver.inputs import Separation, as_problem, as_start, require_finite
 from simulate.solver.lifting import lift
 from simulate.solver.solution import Solution
 
@@ -73,7 +73,7 @@ def max_margin(
     return solution or solve_carefully(lifted, reached) or _UNDECIDED
 
 
-def _by_threshold_alone(problem: Problem, labels: Floats) -> Solution:
+def _by_threshold_alone(problem: Separation, labels: Floats) -> Solution:
     """The threshold stores equal labels with no weights at all. With no inputs, it stores nothing else."""
     require_finite(problem.patterns)
     count, inputs = problem.patterns.shape
@@ -84,7 +84,7 @@ def _by_threshold_alone(problem: Problem, labels: Floats) -> Solution:
     return certify(problem, None, multipliers, "threshold") or _UNDECIDED
 
 
-def _with_zero_row(problem: Problem) -> Solution:
+def _with_zero_row(problem: Separation) -> Solution:
     """What cannot be lifted is bad input, but for a zero row with no threshold, which is its own proof."""
     require_finite(problem.patterns)
     zero = ~problem.patterns.any(axis=1)

@@ -15,7 +15,7 @@ import numpy as np
 
 from simulate.solver.compiled import Floats, Indices, Singles, entry, integer, kernel
 from simulate.solver.flattening import NO_TRANSFORM, Transform
-from simulate.solver.lifting import VANISHED, Lifted, Point, residual_of
+from simulate.solver.lifting import VANISHED, Lifted, Reached, residual_of
 from simulate.solver.products import project, square
 from simulate.solver.scratch import scratch
 from simulate.solver.shifts import Shifts, fit_shifts, restore_norm, step_shifts
@@ -42,10 +42,10 @@ class _Stage(NamedTuple):
 
 def sweeps(
     problem: Lifted, start: Floats | None = None, transform: Transform = NO_TRANSFORM
-) -> tuple[Point, bool]:
+) -> tuple[Reached, bool]:
     """Sweep from a certificate of any length, or from zero. Also returns whether the point has converged."""
     count, width = problem.scales.size, problem.rows.shape[1]
-    point, shifts = Point(np.zeros(len(problem.rows)), np.empty(width)), np.zeros((3, width))
+    point, shifts = Reached(np.zeros(len(problem.rows)), np.empty(width)), np.zeros((3, width))
     rows, amounts = problem.rows[:count], point.amounts[:count]
     if start is not None:
         amounts[: start.size] = start[:count]

@@ -8,6 +8,7 @@ UNLABELLED = "the user's ensemble got no labels"
 STOPPED = "the learner {} stopped a protocol at its first error"
 SAME_ORDER = "one random order served every cut, even after growth"
 SAME_DIRECTION = "a repeated random direction drew the same numbers"
+OTHER_PATHS = "the sampler took other paths from the weights of lp and l1"
 SAME_TIES = "every cut broke its ties by index"
 
 
@@ -60,6 +61,8 @@ def _changes(model: dict[str, Any], steps: list[tuple[str, Any]]) -> dict[str, A
         return {"outdated": SAME_DIRECTION, "comparable": False}
     if ranks_again and ("lp" in learners or "ternary" in kinds or ("l1" in learners and len(learners) > 1)):
         return {"outdated": SAME_TIES, "comparable": False}
+    if "rare-event" in kinds and learners & {"lp", "l1"}:
+        return {"outdated": OTHER_PATHS}
     # Silent weights tie, and so do those of a few discrete patterns. Which of them goes matters little.
     has_zeros = "l1" in learners or "signs" in task
     is_discrete = model["patterns"] == "binary" or "input_rate" in task
