@@ -77,7 +77,8 @@ def test_sizes_that_are_too_small_are_told_which_to_add(tmp_path, caplog):
 def test_a_flat_curve_gives_its_first_fall_and_says_that_it_recovers(tmp_path):
     keys = {"sizes": 100, "teacher_density": 0.1, "phis": 0.1, "protocols": "magnitude-retrain", "seed": 2}
     row = compare.capacities(run(tmp_path, keys | {"precision": 0.05})).iloc[0]
-    assert abs(row["capacity"] - 0.831) < 3 * np.hypot(row["stderr"], 0.016) < 0.16
+    # A grid of 10,000 other trials at α = 0.77, 0.8 and 0.83 gives 0.800(6).
+    assert abs(row["capacity"] - 0.8) < 3 * np.hypot(row["stderr"], 0.006) < 0.1
     assert "success recovers" in row["note"]
 
 
