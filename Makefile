@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PUBLIC := simulate simulate.search simulate.linear theory compare sparse_perceptron
-BENCHMARKS ?= solver_speed loss_speed linear_speed large_n study_speed runner_scaling store_size theory_speed theory_accuracy precision feature_selection search_quality
+BENCHMARKS ?= solver_speed loss_speed linear_speed large_n study_speed runner_scaling store_size theory_speed theory_accuracy precision feature_selection search_quality mask_entropy
 
 .PHONY: reproduce paper figures test lowest lint docs benchmark
 
