@@ -11,7 +11,7 @@ from compare.predictions import Predictor
 from compare.variants import with_columns
 from simulate import Study, load_study
 from simulate.common import known_name
-from simulate.store import point_table
+from simulate.store import point_table, precisions_of
 
 THEORY = ["theory", "theory_error", "kind", "note"]
 COLUMNS = {
@@ -56,7 +56,7 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
         points = point_table([grid.at_one_load() for grid in grids], model.protocols)
         frame = pd.DataFrame(
             curve.columns | {"n": size or np.inf} | found._asdict()
-            for curve in curves(model, points, tolerance)
+            for curve in curves(model, points, tolerance, precisions_of(grids, model.protocols))
             for size, phi in (*((size, kept / size) for size, kept in curve.kept.items()), (None, curve.phi))
             for found in [predictor.capacity(curve.variant, phi, size, curve.tolerance)]
         )

@@ -6,6 +6,7 @@ from .covariances import read_covariances as read_covariances
 from .identity import Identity as Identity
 from .points import CELL as CELL
 from .points import point_table as point_table
+from .points import precisions_of as precisions_of
 from .records import check_room as check_room
 from .records import holds_run as holds_run
 from .records import new_record as new_record

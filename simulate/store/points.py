@@ -48,6 +48,19 @@ def with_parameter_columns(cells: pd.DataFrame, protocols: Mapping[str, Descript
     return pd.concat([cells.drop(columns="parameters"), columns.take(codes).set_axis(cells.index)], axis=1)
 
 
+def precisions_of(
+    grids: Iterable[Grid], protocols: Mapping[str, Description]
+) -> dict[tuple[str, float, str, float], float]:
+    """The finest precision asked of a capacity, by protocol, φ, text of ``parameters`` and tolerance."""
+    asked = sorted(
+        (-grid.precision, (aim.protocol, aim.phi, as_text(aim.parameters), aim.tolerance))
+        for grid in grids
+        if grid.precision
+        for aim in grid.aims(protocols)
+    )
+    return {curve: -negated for negated, curve in asked}
+
+
 def as_text(parameters: Parameters) -> str:
     return ", ".join(f"{name}={value:.12g}" for name, value in parameters)
 

@@ -67,15 +67,9 @@ class Run:
     @cached_property
     def precisions(self) -> dict[tuple[str, float, str, float], float]:
         """The finest precision asked of a capacity, by protocol, φ, text of ``parameters`` and tolerance."""
-        from simulate.store.points import as_text
+        from simulate.store.points import precisions_of
 
-        asked = sorted(
-            (-grid.precision, (aim.protocol, aim.phi, as_text(aim.parameters), aim.tolerance))
-            for grid in self.grids
-            if grid.precision
-            for aim in grid.aims(self.model.protocols)
-        )
-        return {curve: -negated for negated, curve in asked}
+        return precisions_of(self.grids, self.model.protocols)
 
     def rows_of(self, protocol: str, size: int, kept: int, parameters: str = "") -> "pd.DataFrame":
         """The rows of one protocol at every load, with this size, kept count and text of ``parameters``."""

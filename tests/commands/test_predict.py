@@ -43,3 +43,9 @@ def test_the_theory_command_takes_signs_a_margin_and_an_output_rate(command):
     options = "--positive", "--output-rate", "0.1,0.5", "--required-margin", "0,1", "--format", "json"
     rows = json.loads(command("theory", "capacity", "--protocol", "dense", *options).out)
     assert [row["capacity"] for row in rows] == pytest.approx([3.9129 / 2, 1, 0.5553, 0.5196 / 2], abs=1e-4)
+
+
+def test_the_prediction_follows_the_studys_tolerance():
+    study = simulate.Study(phis=0.5, protocols="magnitude", precision=0.01, tolerance=0.01)
+    limit = compare.predict(study).iloc[-1]
+    assert (limit["tolerance"], limit["theory"]) == pytest.approx((0.01, 0.825), abs=1e-3)

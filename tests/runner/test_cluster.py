@@ -75,7 +75,7 @@ def test_a_cluster_from_its_start_to_its_loss(stage):
     assert_same_rows(running.result(), local)
 
     for name in "NumPy", "sparse-perceptron":
-        with mock.patch("simulate.runner.plan.versions", return_value=versions() | {name: "0.1"}):
+        with mock.patch("simulate.runner.batch.versions", return_value=versions() | {name: "0.1"}):
             running = in_background(simulate.run, stage.study, stage.folder / name, scheduler=address)
             stage.until(running.done)
         with pytest.raises(ValueError, match=rf"a worker has {name} .*, and the command has 0\.1"):

@@ -8,7 +8,7 @@ import pytest
 from simulate.solver import conclusion, fallbacks, max_margin, solve
 from simulate.solver.certificate import certify
 from simulate.solver.inputs import Separation, as_patterns
-from simulate.solver.lifting import Point
+from simulate.solver.lifting import Reached
 
 PATTERNS = as_patterns(np.random.default_rng(0).standard_normal((60, 12)))
 FEW = PATTERNS[:14]
@@ -52,7 +52,7 @@ def test_a_tiny_column_is_not_taken_for_rounding():
 
 @pytest.mark.parametrize(("patterns", "method"), [(FEW, "orthogonal"), (PATTERNS, "equilibrated")])
 def test_the_fallbacks_take_over_from_a_failed_fast_path(monkeypatch, assert_proven, patterns, method):
-    lost = Point(np.full(len(patterns), np.nan), np.full(16, np.nan))
+    lost = Reached(np.full(len(patterns), np.nan), np.full(16, np.nan))
     monkeypatch.setattr(solve, "solve_fast", lambda *_: (None, lost))
     solution = max_margin(patterns)
     assert solution.method == method

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from simulate.solver import fast, max_margin, solve
-from simulate.solver.lifting import Point
+from simulate.solver.lifting import Reached
 
 each_constraint = pytest.mark.parametrize(("positive", "free"), [(True, False), (False, True), (True, True)])
 
@@ -100,7 +100,7 @@ def test_the_threshold_stores_a_zero_pattern_and_an_idle_input_is_silent():
 @pytest.mark.parametrize("count", [8, 60])
 def test_the_fallbacks_keep_the_constraints(monkeypatch, assert_proven, count, positive, free):
     def lost(problem, start=None):
-        return None, Point(*(np.full_like(part, np.nan) for part in fast.solve_fast(problem)[1]))
+        return None, Reached(*(np.full_like(part, np.nan) for part in fast.solve_fast(problem)[1]))
 
     monkeypatch.setattr(solve, "solve_fast", lost)
     rng = np.random.default_rng(0)

@@ -61,7 +61,9 @@ def test_a_random_transform_draws_new_numbers_each_time(tmp_path):
     assert abs(np.corrcoef(once, twice)[0, 1]) < 4 / 8
 
 
-@pytest.mark.parametrize("step", [{"transform": lambda weights: weights - 0.3}, {"noise": 1}], ids=str)
+@pytest.mark.parametrize(
+    "step", [{"transform": lambda weights: weights - 0.3}, {"noise": 1}], ids=["transform", "noise"]
+)
 def test_a_weight_that_crosses_to_a_forbidden_sign_is_silenced(tmp_path, step):
     trial = last_weights(tmp_path, ["train", step], inhibitory=0.5)
     signed = trial.weights * trial.task.signs

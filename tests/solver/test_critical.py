@@ -1,11 +1,10 @@
-"""Exact thresholds, against brute force and against Cover's distribution."""
+"""Exact critical, against brute force and against Cover's distribution."""
 
 import numpy as np
 import pytest
 
-from simulate import thresholds
 from simulate.common.weights import magnitude_order
-from simulate.solver import Solution, UndecidedError, max_margin
+from simulate.solver import Solution, UndecidedError, critical, max_margin
 from simulate.solver.critical import fewest_weights, first_inseparable
 
 ENSEMBLES = {
@@ -61,14 +60,14 @@ def test_first_inseparable_has_covers_mean_and_variance(inputs, trials):
 
 def test_first_inseparable_takes_few_solves(monkeypatch):
     calls, rng = [], np.random.default_rng(0)
-    monkeypatch.setattr(thresholds, "max_margin", lambda *given: calls.append(1) or max_margin(*given))
+    monkeypatch.setattr(critical, "max_margin", lambda *given: calls.append(1) or max_margin(*given))
     assert all(first_inseparable(rng.standard_normal((300, 100))) for _ in range(40))
     assert len(calls) / 40 < 6
 
 
 @pytest.mark.parametrize("threshold", [first_inseparable, fewest_weights])
 def test_no_guess_is_made_when_undecided(monkeypatch, threshold):
-    monkeypatch.setattr(thresholds, "max_margin", lambda *_: Solution(None, None, np.nan, None, "undecided"))
+    monkeypatch.setattr(critical, "max_margin", lambda *_: Solution(None, None, np.nan, None, "undecided"))
     with pytest.raises(UndecidedError, match="on 3 inputs"):
         threshold(np.eye(3))
 
