@@ -54,6 +54,9 @@ def reproduce(
     preset = known_name(preset, presets.names(), "preset")
     out = Path("results", preset) if out is None else Path(out)
     studies = {name: simulate.load_study(path) for name, path in presets.study_files(preset).items()}
+    question = presets.load(preset)
+    for name, keys in question.supplied.items():
+        studies[name] = simulate.Study(**dict(studies[name]) | {key: make() for key, make in keys.items()})
     folders = {name: out if name == "main" else out / name for name in studies}
     for name, study in studies.items():
         check_room(folders[name], [new_record(study.build().identity, study.grids)])
@@ -65,7 +68,7 @@ def reproduce(
         name: simulate.run(study, folders[name], jobs=jobs, trials=trials) for name, study in studies.items()
     }
     print("Computing the theory and drawing the figures.", file=sys.stderr)
-    question, analyses = presets.load(preset), {name: Analysis(run) for name, run in runs.items()}
+    analyses = {name: Analysis(run) for name, run in runs.items()}
     wanted = [(analysis, table) for analysis in analyses.values() for table in question.prepared]
     tables = workers(jobs)(delayed(getattr)(*each) for each in wanted)
     for (analysis, table), computed in zip(wanted, tables, strict=True):

@@ -7,10 +7,10 @@ Its ``__init__.py`` defines ``PRESET``, which says how the runs become a verdict
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simulate.common import known_name
 
@@ -49,6 +49,8 @@ class Preset:
         By file name. Each function is applied to every run, and the results are stacked.
     prepared
         The tables of `Analysis` that the workers compute for every run before anything is drawn.
+    supplied
+        For a study by name, the keys that its file cannot hold, each with the function that makes its array.
     """
 
     title: str
@@ -56,6 +58,7 @@ class Preset:
     figures: Mapping[str, Illustration]
     tables: Mapping[str, Callable[[Analysis], pd.DataFrame]]
     prepared: tuple[str, ...] = ()
+    supplied: Mapping[str, Mapping[str, Callable[[], Any]]] = field(default_factory=dict)
 
 
 def names() -> list[str]:
