@@ -128,4 +128,4 @@ def test_the_shipped_studies_load_and_have_a_dense_baseline(preset):
     for path in presets.study_files(preset).values():
         model = simulate.load_study(path).build().identity
         assert ("signs" in model.task) == (preset == "neuron")
-        assert "dense" in model.protocols
+        assert ("ridge" if path.stem == "lasso" else "dense") in model.protocols

@@ -11,7 +11,8 @@ from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, Series
 from compare.figures.series import one_by_one
 from compare.samples import FEWEST_QUOTED, sound
 from sparse_perceptron.presets import Analyses, Illustration
-from sparse_perceptron.presets.teacher.generalisation import best_fractions, errors_of
+from sparse_perceptron.presets.teacher import lasso
+from sparse_perceptron.presets.teacher.generalisation import best_fractions, by_density, errors_of
 
 ERROR_LABEL = "generalisation error"
 SHOWN_LOADS = (1.0, 3.0)
@@ -21,7 +22,7 @@ def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
     """A panel for each teacher, at two loads."""
     loads = errors_of(analyses["main"])
     for load in sorted({nearest(loads, "alpha", each)["alpha"].max() for each in SHOWN_LOADS}):
-        for density, analysis in _by_density(analyses):
+        for density, analysis in by_density(analyses).items():
             errors = nearest(errors_of(analysis), "alpha", load)
             errors = errors[errors["trials"] >= FEWEST_QUOTED]
             title = f"teacher density {density:g}, α = {errors['alpha'].max():g}"
@@ -42,7 +43,7 @@ def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
 def error_against_load(analyses: Analyses) -> Iterator[Panel]:
     """For each teacher the error at the best φ, and below it that φ."""
     below = []
-    for density, analysis in _by_density(analyses):
+    for density, analysis in by_density(analyses).items():
         title, best = f"teacher density {density:g}", best_fractions(analysis)
         panel = Panel(title, LOAD_LABEL, "error at the best φ")
         below.append(Panel(title, LOAD_LABEL, "best φ of those tried", joins=False))
@@ -72,11 +73,12 @@ FIGURES = {
         "where pruning helps. Its bar spans the φ that are not worse by two standard errors. The "
         "steps are those of the grid of φ. `tables/best-phi.csv` also has the choice that theory makes.",
     ),
+    "lasso": Illustration(
+        lasso.against_load,
+        "The logistic loss with a ridge alone, after pruning and refitting, and with the lasso. Each point "
+        "is at the best penalty and φ of those tried, and the theory is joined up from its values there.",
+    ),
 }
-
-
-def _by_density(analyses: Analyses) -> list[tuple[float, Analysis]]:
-    return sorted({float(each.run.model.task["teacher_density"]): each for each in analyses.values()}.items())
 
 
 def _floor(panel: Panel, analysis: Analysis, rows: pd.DataFrame, x: list[float], load: float = 0) -> None:

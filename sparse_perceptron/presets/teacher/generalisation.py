@@ -11,6 +11,7 @@ from compare.difference_table import differences
 from compare.pointwise import with_predictions
 from compare.samples import sound
 from compare.variants import Variant
+from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.wording import is_tested
 
 COLUMNS = [
@@ -18,6 +19,12 @@ COLUMNS = [
     *("estimate", "stderr", "theory", "change", "change_stderr", "helps", "is_tested", "recovered", "title"),
 ]
 STANDARD_ERRORS = 2
+
+
+def by_density(analyses: Analyses) -> dict[float, Analysis]:
+    """The runs with dense max-margin weights to compare with, from the sparsest teacher up."""
+    runs = [each for each in analyses.values() if "dense" in each.run.model.protocols]
+    return dict(sorted({float(each.run.model.task["teacher_density"]): each for each in runs}.items()))
 
 
 def errors_of(analysis: Analysis) -> pd.DataFrame:
@@ -43,6 +50,8 @@ def best_fractions(analysis: Analysis) -> pd.DataFrame:
         test allows for the number of comparisons, and so for having chosen the best. Unless ``is_tested``,
         that test has too few trials to find anything.
     """
+    if "dense" not in analysis.run.model.protocols:
+        return pd.DataFrame()
     errors = sound(errors_of(analysis))
     changes = differences(analysis.run, second="dense").query("observable == 'generalisation'")
     changes = changes.assign(is_tested=is_tested(changes))

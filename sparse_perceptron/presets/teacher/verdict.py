@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from sparse_perceptron.presets import Analyses
-from sparse_perceptron.presets.teacher.generalisation import best_fractions, errors_of
+from sparse_perceptron.presets.teacher import lasso
+from sparse_perceptron.presets.teacher.generalisation import best_fractions, by_density, errors_of
 from sparse_perceptron.presets.wording import agreement, listed, with_error
 
 TERMS = (
@@ -22,9 +23,8 @@ AT_EDGE = (
 
 
 def verdict(analyses: Analyses) -> list[str]:
-    """The answer for each teacher, from the sparsest up."""
-    tables = {each.run.model.task["teacher_density"]: best_fractions(each) for each in analyses.values()}
-    tables = dict(sorted(tables.items()))
+    """The answer for each teacher, from the sparsest up, and then the comparison with the lasso."""
+    tables = {density: best_fractions(each) for density, each in by_density(analyses).items()}
     paragraphs = [
         listed(
             "When does pruning help generalisation, and what is the best φ?",
@@ -34,7 +34,11 @@ def verdict(analyses: Analyses) -> list[str]:
     ]
     if any((table["is_least"] & table["helps"]).any() for table in tables.values()):
         paragraphs.append(AT_EDGE)
-    return [*paragraphs, agreement([], pd.concat(map(errors_of, analyses.values())))]
+    estimates = [errors_of(each) for each in by_density(analyses).values()]
+    if lasso.STUDY in analyses:
+        estimates.append(lasso.best_settings(analyses[lasso.STUDY]))
+        paragraphs += lasso.paragraphs(analyses[lasso.STUDY], estimates[-1])
+    return [*paragraphs, agreement([], pd.concat(estimates))]
 
 
 def _answer(table: pd.DataFrame) -> str:
