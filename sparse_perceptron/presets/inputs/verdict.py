@@ -39,7 +39,7 @@ def _near_two(table: pd.DataFrame) -> str:
             lines.append(f"φ = {phi:g}: no, whatever the criterion and inputs. It is {span}.")
         else:
             lines += [f"φ = {phi:g}, {name}: {_where_near(part)}" for name, part in rows.groupby("criterion")]
-    answer = "It is not seen to at any φ tried."
+    answer = "Not at any φ tried." if (table["high"] < NEAR).all() else TOO_FEW
     if len(near):
         phi = near["phi"].min()
         cases = f"{(near['phi'] == phi).sum()} of {(table['phi'] == phi).sum()} cases"
@@ -49,6 +49,8 @@ def _near_two(table: pd.DataFrame) -> str:
 
 def _where_near(rows: pd.DataFrame) -> str:
     is_near, is_below = rows["low"] > NEAR, rows["high"] < NEAR
+    if not (is_near | is_below).any():
+        return TOO_FEW.lower()
     others = {"no": rows[is_below], "too few trials to tell": rows[~is_near & ~is_below]}
     texts = [f"{words} for {', '.join(part['inputs'])}" for words, part in others.items() if len(part)]
     return "; ".join([f"yes for {is_near.sum()} of {len(rows)} kinds of inputs", *texts]) + "."

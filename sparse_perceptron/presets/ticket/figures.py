@@ -50,7 +50,8 @@ FIGURES = {
     "differences": Illustration(
         differences,
         "Differences on the same trials from the late mask with rewound weights, which is the better one "
-        "above zero. Top: masks chosen earlier. Bottom: the same mask with fresh weights.",
+        "above zero. Top: masks chosen earlier. Bottom: the same mask with fresh weights. The theory has a "
+        "numerical error of its own, which is in `tables/differences.csv`.",
     ),
 }
 

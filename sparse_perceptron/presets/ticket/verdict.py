@@ -11,7 +11,7 @@ TERMS = (
     "A mask keeps the largest weights before, early in or late in gradient descent, and descent then starts "
     "again from the initial weights (rewound) or from new ones (fresh). Differences are on the same trials, "
     "and are tested at 1%, allowing for their number. Errors are one standard error, "
-    "or the theory's numerical one."
+    "or the theory's numerical one. Masks are compared after the longest training."
 )
 
 
