@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtr, bdtrc, ndtr, stdtr
 
+from compare.intervals import Z95
 from simulate.capacity import fit_line
 from simulate.common import Floats
 
@@ -58,12 +59,22 @@ def assess(table: pd.DataFrame) -> pd.DataFrame:
     -------
     pandas.DataFrame
         The table with ``residual`` and ``agreement``. The residual is (estimate − theory) over the standard
-        error, which is never less than the theory implies. Rows are flagged with Bonferroni's correction
+        error, which is never less than the theory implies and includes its numerical error. Rows
+        are flagged with Bonferroni's correction
         over those of their kind, which holds although grid points are correlated. A gap from a limit is a
         ``finite-size shift`` only if it shrinks with N. A ``doubtful`` row is not judged.
     """
-    names = ["estimate", "theory", "trials", "stderr", "patterns", "theory_spread", "doubtful"]
-    estimate, theory, trials, stderr, patterns, spread, doubtful = (
+    names = [
+        "estimate",
+        "theory",
+        "trials",
+        "stderr",
+        "patterns",
+        "theory_spread",
+        "theory_error",
+        "doubtful",
+    ]
+    estimate, theory, trials, stderr, patterns, spread, numerical, doubtful = (
         table.reindex(columns=names).to_numpy(float, na_value=np.nan).T
     )
     is_proportion, is_error = ((table["observable"] == name).to_numpy() for name in ("success", "error"))
@@ -73,6 +84,7 @@ def assess(table: pd.DataFrame) -> pd.DataFrame:
         # Errors can be so rare that no trial shows one, and then their sample variance says nothing.
         least = np.where(is_error, binomial / np.sqrt(patterns), spread / np.sqrt(trials))
         stderr = np.fmax(np.where(stderr > 0, stderr, np.nan), np.where(trials > 1, least, np.nan))
+        stderr = np.hypot(stderr, np.nan_to_num(numerical) / Z95)  # which is a 95% half-width
         residual = gap / np.where(is_proportion, binomial, stderr)
     residual[np.abs(gap) < 1e-9 * np.abs(theory) + 1e-300] = 0
 

@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
 from scipy.interpolate import PchipInterpolator
 
 from compare.csv_text import unguarded
@@ -147,6 +148,10 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes, width: float) -> pd.DataFrame:
         ax.set_xscale("symlog", linthresh=panel.loc[panel["x"] > 0, "x"].min(), linscale=0.6)
     else:
         ax.set_xscale(first["x_scale"])
+    if first["x_scale"] == "log" and panel["x"].max() < 30 * panel["x"].min():  # too few powers of ten
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter(NullFormatter())
     keys = ["series", "colour", "level"]
     for _, rows in panel.groupby([*keys, "mark", panel["kind"] == "fit"], sort=False):
         colour, mark, symbol, shade = rows.iloc[0][["colour", "mark", "symbol", "shade"]]

@@ -22,7 +22,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#0
 # The protocols' colours, in the order of their ranks. The last ones are mostly from Tol's muted palette.
 PALETTE = (
     *("#404040", "#0072B2", "#D55E00", "#56B4E9", "#009E73", "#E69F00", "#999933", "#CC79A7"),
-    *("#882255", "#332288", "#44AA99", "#8C510A", "#AA4499", "#117733", "#CC6677"),
+    *("#882255", "#332288", "#44AA99", "#8C510A", "#AA4499", "#117733", "#B2182B"),
 )
 GREY = "#777777"
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "p", "*", "h")

@@ -5,6 +5,7 @@ import pytest
 import stored_runs
 
 import compare
+import simulate
 
 
 @pytest.mark.parametrize(("table", "measure"), [("estimates", "estimates"), ("capacity", "capacities")])
@@ -49,3 +50,11 @@ def test_the_prediction_follows_the_studys_tolerance():
     study = simulate.Study(phis=0.5, protocols="magnitude", precision=0.01, tolerance=0.01)
     limit = compare.predict(study).iloc[-1]
     assert (limit["tolerance"], limit["theory"]) == pytest.approx((0.01, 0.825), abs=1e-3)
+
+
+def test_no_epoch_of_descent_leaves_the_errors_of_a_coin():
+    steps = ["initialise", {"train": "descent", "epochs": [0, 1]}]
+    table = compare.predict(simulate.Study(trials=2, sizes=20, alphas=1, protocol={"mine": steps}))
+    none, one = table.query("observable == 'error'")["theory"]
+    assert none == pytest.approx(0.5, abs=0.005)
+    assert one < 0.45

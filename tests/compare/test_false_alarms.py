@@ -5,7 +5,7 @@ from scipy import stats
 
 import compare
 import simulate
-from compare.agreement import mean_p_value
+from compare.agreement import assess, mean_p_value
 
 REPEATS = 20_000
 ALLOWED = 0.01 + 3 * np.sqrt(0.01 / REPEATS)
@@ -119,3 +119,12 @@ def test_the_solvers_threshold_is_not_credited_to_a_constrained_learner(tmp_path
     (row,) = compare.estimates(simulate.run(study, tmp_path, jobs=1)).itertuples()
     assert pd.isna([row.theory, row.kind, row.agreement]).all()
     assert "the learner plays no part" in row.note
+
+
+def test_a_gap_within_the_predictions_numerical_error_is_no_alarm():
+    row = {"protocol": "p", "n": 100, "observable": "margin", "kind": "asymptotic", "trials": 200}
+    row |= {"estimate": 0.0043, "stderr": 0.0002, "theory": 0.0029}
+    verdicts = [
+        assess(pd.DataFrame([row | {"theory_error": each}]))["agreement"].item() for each in (0, 0.002)
+    ]
+    assert verdicts == ["differs at this N", "agrees"]

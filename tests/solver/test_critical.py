@@ -1,4 +1,4 @@
-"""Exact critical, against brute force and against Cover's distribution."""
+"""Exact critical counts, against brute force and against Cover's distribution."""
 
 import numpy as np
 import pytest

@@ -261,7 +261,7 @@ class Descend:
     rate: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "epochs", int(domain.counts("epochs", self.epochs, 10**9)))
+        object.__setattr__(self, "epochs", self.epochs and int(domain.counts("epochs", self.epochs, 10**9)))
         domain.numbers("the rate", self.rate, lambda rate: rate > 0, "positive and finite")
 
 
