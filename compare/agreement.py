@@ -59,10 +59,10 @@ def assess(table: pd.DataFrame) -> pd.DataFrame:
     -------
     pandas.DataFrame
         The table with ``residual`` and ``agreement``. The residual is (estimate − theory) over the standard
-        error, which is never less than the theory implies and includes its numerical error. Rows
-        are flagged with Bonferroni's correction
-        over those of their kind, which holds although grid points are correlated. A gap from a limit is a
-        ``finite-size shift`` only if it shrinks with N. A ``doubtful`` row is not judged.
+        error, which is never less than the theory implies and includes its numerical error. Rows are flagged
+        with Bonferroni's correction over those of their kind, which holds although grid points are
+        correlated. A gap from a limit is a ``finite-size shift`` only if it shrinks with N. A ``doubtful``
+        row is not judged.
     """
     names = [
         "estimate",

@@ -7,7 +7,7 @@ from theory import domain
 from theory.chain import closed_forms
 from theory.chain.capacities import sampled_capacity
 from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
-from theory.chain.description import PLAIN, Inseparable, NoTheory, Step, Task
+from theory.chain.description import PLAIN, FirstInseparable, Inseparable, NoTheory, Step, Task
 from theory.chain.finite_size import estimated_success
 from theory.chain.observables import NO_SOLUTION, Errors, Solution
 from theory.chain.question import question
@@ -55,7 +55,9 @@ def predict(
     >>> round(predict([Train("logistic", ridge=0.1), Prune(0.4)], "error", load=3).value, 2)
     0.27
     """
-    asked, load = question(steps, task, required_margin), float(domain.load(load))
+    asked = question(steps, task, required_margin)
+    if asked.steps != (FirstInseparable(),):  # which has no load
+        load = float(domain.load(load))
     precision = float(domain.precision(precision))
     if observable in ("success", "threshold") and size is None:
         raise ValueError(f"{observable} needs a size")
