@@ -117,7 +117,7 @@ def test_the_solvers_threshold_is_not_credited_to_a_constrained_learner(tmp_path
         trials=5, sizes=10, protocols="first-inseparable", learner=lambda patterns: abs(patterns.sum(axis=0))
     )
     (row,) = compare.estimates(simulate.run(study, tmp_path, jobs=1)).itertuples()
-    assert pd.isna([row.theory, row.kind, row.agreement]).all()
+    assert (row.theory, row.kind) == (21, "exact")
     assert "the learner plays no part" in row.note
 
 
