@@ -38,10 +38,14 @@ def write_report(
         f"Written by `sparse-perceptron reproduce --preset {preset}`.",
         "## Verdict",
         verdict,
-        *(part for name in LIMITS if name in tables for part in _limits(name, tables[name])),
         "## Figures",
         CONVENTIONS,
-        *(f"![{name}]({name}.png)\n\n{question.figures[name].caption}" for name in figures),
+        *_shown(question.figures, figures),
+    ]
+    for section in question.sections:
+        sections += [f"## {section.title}", *section.findings(analyses), *_shown(section.figures, figures)]
+    sections += [
+        *(part for name in LIMITS if name in tables for part in _limits(name, tables[name])),
         "## Runs",
         "\n".join(
             f"- `{study}`: {' '.join(summary(analysis.run).splitlines())}"
@@ -50,6 +54,11 @@ def write_report(
         "Versions: " + ", ".join(f"{name} {version}" for name, version in versions.items()) + ".",
     ]
     return _write(folder / "report.md", "\n\n".join(sections) + "\n")
+
+
+def _shown(figures: Mapping[str, presets.Illustration], drawn: Sequence[str]) -> list[str]:
+    """Those of the figures that had something to show, each above its caption."""
+    return [f"![{name}]({name}.png)\n\n{figures[name].caption}" for name in figures if name in drawn]
 
 
 def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -74,13 +74,13 @@ def reproduce(
     for (analysis, table), computed in zip(wanted, tables, strict=True):
         setattr(analysis, table, computed)
     drawn = workers(jobs if wanted else 1)(  # without prepared tables, each worker would compute its own
-        delayed(_draw)(preset, name, analyses, figures) for name in question.figures
+        delayed(_draw)(preset, name, analyses, figures) for name in question.illustrations
     )
-    shown = [name for name, paths in zip(question.figures, drawn, strict=True) if paths]
+    shown = [name for name, paths in zip(question.illustrations, drawn, strict=True) if paths]
     answer = "\n\n".join(question.verdict(analyses))
     return Reproduction(answer, write_report(figures, preset, answer, analyses, shown), runs)
 
 
 def _draw(preset: str, name: str, analyses: presets.Analyses, out: Path) -> list[Path]:
-    panels = presets.load(preset).figures[name].panels(analyses)
+    panels = presets.load(preset).illustrations[name].panels(analyses)
     return write_panels(panels, [*analyses.values()], out / name)

@@ -33,6 +33,14 @@ class Illustration(NamedTuple):
     caption: str
 
 
+class Section(NamedTuple):
+    """A further question of a report: its heading, its answer as paragraphs of Markdown, and its figures."""
+
+    title: str
+    findings: Callable[[Analyses], list[str]]
+    figures: Mapping[str, Illustration]
+
+
 @dataclass(frozen=True)
 class Preset:
     """How the runs of a preset are reported.
@@ -51,6 +59,8 @@ class Preset:
         The tables of `Analysis` that the workers compute for every run before anything is drawn.
     supplied
         For a study by name, the keys that its file cannot hold, each with the function that makes its array.
+    sections
+        They follow the figures in the report, and are no part of the verdict.
     """
 
     title: str
@@ -59,6 +69,13 @@ class Preset:
     tables: Mapping[str, Callable[[Analysis], pd.DataFrame]]
     prepared: tuple[str, ...] = ()
     supplied: Mapping[str, Mapping[str, Callable[[], Any]]] = field(default_factory=dict)
+    sections: tuple[Section, ...] = ()
+
+    @property
+    def illustrations(self) -> dict[str, Illustration]:
+        """Every figure by its file name, with those of the sections."""
+        groups = [self.figures, *(section.figures for section in self.sections)]
+        return {name: figure for group in groups for name, figure in group.items()}
 
 
 def names() -> list[str]:

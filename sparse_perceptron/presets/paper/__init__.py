@@ -4,6 +4,7 @@ from operator import attrgetter
 
 from compare.summary_table import summary_of
 from sparse_perceptron.presets import Preset
+from sparse_perceptron.presets.paper import ceiling, inputs, losses
 from sparse_perceptron.presets.paper.figures import FIGURES
 from sparse_perceptron.presets.paper.verdict import verdict
 
@@ -18,4 +19,5 @@ PRESET = Preset(
         "paired": attrgetter("paired"),
     },
     prepared=("estimates", "measurements", "capacities", "rates", "paired"),
+    sections=(ceiling.SECTION, losses.SECTION, inputs.SECTION),
 )

@@ -65,7 +65,6 @@ FIGURES = {
         "The load at which half of the trials store every pattern. Filled symbols are limits as N → ∞. No "
         "mask is expected to reach the shaded area.",
     ),
-    "protocols": Illustration(of_main("headline"), "The same for every protocol."),
     "success": Illustration(
         of_main("success"),
         "The probability of storing every pattern. A dotted curve takes its width from the fluctuations of "

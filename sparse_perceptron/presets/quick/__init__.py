@@ -1,5 +1,12 @@
-"""The question of the paper preset, with studies that are small enough for two minutes."""
+"""The main question of the paper preset, with studies that are small enough for two minutes."""
 
-from sparse_perceptron.presets.paper import PRESET
+from dataclasses import replace
 
-__all__ = ["PRESET"]
+from sparse_perceptron.presets import paper
+from sparse_perceptron.presets.paper.ceiling import PROTOCOLS
+
+PRESET = replace(
+    paper.PRESET,
+    figures={**paper.PRESET.figures, "protocols": PROTOCOLS},
+    sections=(),
+)
