@@ -9,13 +9,13 @@ from theory.bayes_optimal import bayes
 from theory.binary_weights import binary, binary_capacity
 from theory.capacities import capacity
 from theory.dense import cover, gardner, max_margin
+from theory.errors import ConvergenceError
 from theory.masks import overlap
 from theory.potential.boundaries import franz_parisi_edge, franz_parisi_load
 from theory.potential.huang_kabashima import binary_potential
 from theory.potential.observables import franz_parisi
 from theory.records import Prediction
 from theory.retraining import fewest_weights, retrained
-from theory.roots import ConvergenceError
 from theory.tables import QUANTITIES, Quantity, table
 from theory.unchanged import independent_rate, pruned_error, pruned_success
 

@@ -18,10 +18,11 @@ from numpy.typing import ArrayLike
 from scipy.special import expit, ndtr, xlogy
 
 from theory import domain
+from theory.errors import ConvergenceError
 from theory.gaussian import Array, Floats, density
 from theory.quadrature import REACH, panels
 from theory.records import Prediction, broadcast
-from theory.roots import ConvergenceError, root_between
+from theory.roots import root_between
 
 LOG_ODDS = np.arange(-90, 90, 0.5)  # ln(q/(1 − q)), at which solutions are bracketed
 _T, _WIDTHS = panels(np.append(0, np.geomspace(1e-21, REACH, 250)))

@@ -18,7 +18,7 @@ _LABELS = np.array([1, -1])
 
 
 @dataclass(frozen=True)
-class MaxMargin(Prediction):
+class LargestMargin(Prediction):
     """The largest margin, the threshold that reaches it, and the share of the weights that are zero."""
 
     margin: Floats
@@ -65,7 +65,7 @@ def gardner(load: ArrayLike) -> Gardner:
     return broadcast(point, alpha=domain.separable_load(load))
 
 
-def max_margin(load: ArrayLike, *, positive: bool = False, output_rate: ArrayLike = 0.5) -> MaxMargin:
+def max_margin(load: ArrayLike, *, positive: bool = False, output_rate: ArrayLike = 0.5) -> LargestMargin:
     """The dense max-margin solution for random labels, with free or non-negative weights.
 
     Parameters
@@ -79,15 +79,15 @@ def max_margin(load: ArrayLike, *, positive: bool = False, output_rate: ArrayLik
 
     Returns
     -------
-    MaxMargin
+    LargestMargin
         Above the capacity `separable` is False, `margin` is 0 and the rest is NaN.
     """
 
-    def point(load: float, output_rate: float) -> MaxMargin:
+    def point(load: float, output_rate: float) -> LargestMargin:
         if load >= dense_capacity(0.0, positive, output_rate):
-            return MaxMargin(0.0, math.nan, math.nan, False)
+            return LargestMargin(0.0, math.nan, math.nan, False)
         margin = rising_root(lambda k: load / dense_capacity(k, positive, output_rate) - 1, 0.0, xtol=1e-15)
-        return MaxMargin(margin, _best_threshold(margin, output_rate), 0.5 if positive else 0.0, True)
+        return LargestMargin(margin, _best_threshold(margin, output_rate), 0.5 if positive else 0.0, True)
 
     return broadcast(point, alpha=domain.load(load), output_rate=domain.output_rate(output_rate))
 

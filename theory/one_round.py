@@ -11,10 +11,11 @@ from functools import lru_cache
 from scipy.special import ndtr
 
 from theory.dense import dense_capacity, largest_margin
+from theory.errors import ConvergenceError
 from theory.fields import Fields, dense_fields
 from theory.gaussian import Array, density
 from theory.masks import split_mass
-from theory.roots import ConvergenceError, logistic, logit, rising_root
+from theory.roots import logistic, logit, rising_root
 
 NEGLIGIBLE_MASS = 1e-9  # removing less moves the margin and the capacity by under 1e-7
 MILD_MASS = 2e-5  # below this removed mass, extra rounds change less than a population can resolve

@@ -6,7 +6,7 @@ import numpy as np
 
 from theory import chain
 from theory.chain import Grow, Prune, RandomDirection, Train, Transform
-from theory.chain.description import MAX_MARGIN, Step, Steps
+from theory.chain.steps import MAX_MARGIN, Step, Steps
 
 DEFAULT_ROUNDS = 8
 REGROWTH_CYCLES = 14

@@ -8,8 +8,8 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from theory import domain
+from theory.errors import ConvergenceError
 from theory.gaussian import Array, Floats
-from theory.roots import ConvergenceError
 
 Kind = Literal["exact", "asymptotic", "estimate"]
 KINDS: tuple[Kind, ...] = ("exact", "asymptotic", "estimate")

@@ -26,7 +26,7 @@ class Retrained(Prediction):
 
 
 @dataclass(frozen=True)
-class FewestWeights(Prediction):
+class SmallestFraction(Prediction):
     """The smallest fraction of the weights that still separates after one round of retraining."""
 
     kept_fraction: Floats
@@ -66,7 +66,7 @@ def retrained(
     )
 
 
-def fewest_weights(load: ArrayLike) -> FewestWeights:
+def fewest_weights(load: ArrayLike) -> SmallestFraction:
     """The inverse of the capacity after one round of magnitude pruning and retraining.
 
     Parameters
@@ -76,10 +76,10 @@ def fewest_weights(load: ArrayLike) -> FewestWeights:
 
     Returns
     -------
-    FewestWeights
+    SmallestFraction
     """
     return broadcast(
-        lambda load: FewestWeights(one_round.smallest_fraction(load)), alpha=domain.separable_load(load)
+        lambda load: SmallestFraction(one_round.smallest_fraction(load)), alpha=domain.separable_load(load)
     )
 
 

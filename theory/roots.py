@@ -4,9 +4,7 @@ import math
 from collections.abc import Callable
 from functools import cache
 
-
-class ConvergenceError(RuntimeError):
-    """A solver did not reach its tolerance."""
+from theory.errors import ConvergenceError
 
 
 def root_between(function: Callable[[float], float], low: float, high: float, xtol: float = 1e-12) -> float:

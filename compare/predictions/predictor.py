@@ -19,7 +19,7 @@ from simulate import Study, steps_of, task_of
 from simulate.common import Floats
 from simulate.store import Identity, read_covariances
 from theory import chain
-from theory.chain.description import Steps
+from theory.chain.steps import Steps
 
 WEAK_RIDGE = "the theory is for a vanishing ridge, which a weak one nears only logarithmically"
 NOT_GAUSSIAN = "real inputs are not Gaussian, and only their capacity is near that of Gaussian ones"

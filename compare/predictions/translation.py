@@ -6,7 +6,7 @@ from typing import Any
 from simulate import learners, steps
 from simulate.common import Floats
 from theory import chain, domain
-from theory.chain.description import Steps
+from theory.chain.steps import Steps
 
 ENSEMBLES = ("gaussian", "binary")
 SOLVED = domain.LEARNERS  # those whose fields have a closed form

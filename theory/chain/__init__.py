@@ -6,19 +6,21 @@ Describe the protocol as steps, and ask for its state at a load or for its capac
 >>> round(capacity([Train("l1"), Prune(0.5), Train("l1")]).capacity, 2)
 1.59
 
-`description` states the steps, and `dispatch` picks between `closed_forms` and the populations. `coverage`
-says what those can predict, `walk` runs the steps on them, and `saddle` holds the equations of a fit.
+`task` and `steps` state the question, and `dispatch` answers it by `closed_forms` or else by populations.
+`coverage` says what those can predict, `walk` runs the steps on them, and `saddle` has a fit's equations.
 """
 
-from theory.chain.description import (
+from theory.chain.dispatch import capacity, predict, solve, success
+from theory.chain.limit import limit_of_rounds
+from theory.chain.observables import Errors, Solution
+from theory.chain.solutions import WeightDensity, weight_density
+from theory.chain.steps import (
     Descend,
     FewestWeights,
     FirstInseparable,
     Grow,
     Initialise,
-    Inseparable,
     Noise,
-    NoTheory,
     OtherFit,
     OtherStep,
     Prune,
@@ -26,15 +28,12 @@ from theory.chain.description import (
     RareEvent,
     Rewind,
     Step,
-    Task,
     Train,
     Transform,
     rounds,
 )
-from theory.chain.dispatch import capacity, predict, solve, success
-from theory.chain.limit import limit_of_rounds
-from theory.chain.observables import Errors, Solution
-from theory.chain.solutions import WeightDensity, weight_density
+from theory.chain.task import Task
+from theory.errors import Inseparable, NoTheory
 
 __all__ = [
     "Descend",

@@ -8,15 +8,16 @@ from functools import cache, lru_cache, partial
 import numpy as np
 
 from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
-from theory.chain.description import MAX_MARGIN, Descend, Grow, Initialise, Noise, NoTheory, Rewind, Train
 from theory.chain.observables import error_share, margin_of
 from theory.chain.question import Question, for_success
 from theory.chain.replicas import SMALLEST, Imprecise, bias, mean_and_error, refined
+from theory.chain.steps import MAX_MARGIN, Descend, Grow, Initialise, Noise, Rewind, Train
 from theory.chain.walk import inseparable, walk
 from theory.dense import dense_capacity
+from theory.errors import ConvergenceError, NoTheory
 from theory.masks import split_mass
 from theory.records import Capacity
-from theory.roots import ConvergenceError, root_between
+from theory.roots import root_between
 
 LIGHTEST = 1e-4
 HEAVIEST = 32.0

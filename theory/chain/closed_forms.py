@@ -7,10 +7,11 @@ import math
 from dataclasses import replace
 
 from theory import domain, one_round, unchanged
-from theory.chain.description import (
+from theory.chain.observables import NO_SOLUTION, Errors, Solution
+from theory.chain.question import Question, for_success, is_random_mask
+from theory.chain.steps import (
     GIBBS,
     MAX_MARGIN,
-    PLAIN,
     WHITENED,
     FewestWeights,
     FirstInseparable,
@@ -20,8 +21,7 @@ from theory.chain.description import (
     RareEvent,
     Train,
 )
-from theory.chain.observables import NO_SOLUTION, Errors, Solution
-from theory.chain.question import Question, for_success, is_random_mask
+from theory.chain.task import PLAIN
 from theory.dense import Success, cover, dense_capacity, max_margin
 from theory.masks import split_mass
 from theory.potential.observables import franz_parisi

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from theory.chain.description import (
+from theory.chain.inputs import LARGEST_BLOCK, block_size
+from theory.chain.question import Question, is_random_mask
+from theory.chain.steps import (
     MAX_MARGIN,
     Descend,
     FewestWeights,
     FirstInseparable,
     Grow,
     Initialise,
-    NoTheory,
     OtherFit,
     OtherStep,
     Prune,
@@ -18,11 +19,10 @@ from theory.chain.description import (
     Rewind,
     Step,
     Steps,
-    Task,
     Train,
 )
-from theory.chain.inputs import LARGEST_BLOCK, block_size
-from theory.chain.question import Question, is_random_mask
+from theory.chain.task import Task
+from theory.errors import NoTheory
 
 MAX_STEPS, MAX_EPOCHS = 1024, 10_000
 DOMINANT = 0.25  # of the trace. The overlap with such a direction is one random number, which never averages.

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from theory.chain.description import Descend, Train
 from theory.chain.population import Populations, Side, Trained, Weights
+from theory.chain.steps import Descend, Train
+from theory.errors import ConvergenceError
 from theory.gaussian import Array
-from theory.roots import ConvergenceError
 
 NEGLIGIBLE = 1e-3  # a new direction under this share of its vector is left out, which costs about its square
 MEMBERS_PER_COLUMN = 100

@@ -7,12 +7,14 @@ from theory import domain
 from theory.chain import closed_forms
 from theory.chain.capacities import sampled_capacity
 from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
-from theory.chain.description import PLAIN, FirstInseparable, Inseparable, NoTheory, Step, Task
 from theory.chain.finite_size import estimated_success
 from theory.chain.observables import NO_SOLUTION, Errors, Solution
 from theory.chain.question import question
 from theory.chain.solutions import sampled_solution
+from theory.chain.steps import FirstInseparable, Step
+from theory.chain.task import PLAIN, Task
 from theory.dense import Success
+from theory.errors import Inseparable, NoTheory
 from theory.records import Capacity, Value
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from theory.chain.description import Entrywise, NoTheory, Prune, Transform
 from theory.chain.draws import Mask
 from theory.chain.entrywise import entrywise_values
 from theory.chain.population import Populations, Weights
+from theory.chain.steps import Entrywise, Prune, Transform
+from theory.errors import ConvergenceError, NoTheory
 from theory.gaussian import Array
-from theory.roots import ConvergenceError
 
 TIE_DECIMALS = 9
 FEWEST_KEPT = 24  # members

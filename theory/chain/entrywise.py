@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from theory.chain.description import Entrywise, NoTheory
+from theory.chain.steps import Entrywise
+from theory.errors import NoTheory
 from theory.gaussian import Array
 
 PROBES = 128

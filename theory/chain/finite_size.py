@@ -15,11 +15,12 @@ from scipy.special import ndtr
 from theory.chain import closed_forms
 from theory.chain.capacities import Unbounded, sampled_capacity, separating
 from theory.chain.coverage import ERROR_VARIES, require_covered
-from theory.chain.description import Descend, Grow, Initialise, Inseparable, NoTheory, Prune, Rewind, Train
 from theory.chain.observables import Solution
 from theory.chain.question import Question, for_success
 from theory.chain.solutions import sampled_solution
+from theory.chain.steps import Descend, Grow, Initialise, Prune, Rewind, Train
 from theory.dense import Success, dispersion
+from theory.errors import Inseparable, NoTheory
 
 
 def estimated_success(asked: Question, load: float, size: int) -> Success:

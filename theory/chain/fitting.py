@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from theory.chain.descent import fields_of
-from theory.chain.description import MAX_MARGIN, WHITENED, Train
 from theory.chain.draws import Overlaps, fresh
 from theory.chain.inputs import Frame
 from theory.chain.population import Populations, Solved, Trained, Weights
 from theory.chain.question import RECONSTRUCT
 from theory.chain.relaxation import relax
 from theory.chain.responses import VANISHING_RIDGE, Members, response
-from theory.chain.saddle import FitEquations, Iterate
+from theory.chain.saddle import FitEquations, FitPoint
+from theory.chain.steps import MAX_MARGIN, WHITENED, Train
 from theory.dense import largest_margin
+from theory.errors import ConvergenceError
 from theory.gaussian import Array
-from theory.roots import ConvergenceError
 
 EDGE = 1e-4  # with |κ| below this, a population cannot tell if the patterns separate
 BARELY_INSEPARABLE = 0.1  # with −κ below this, a loss without a penalty lies near the max-margin fit
@@ -165,7 +165,7 @@ class FitSetup:
     def _length(self, weights: Weights) -> float:
         return float(np.linalg.norm(self.state.inputs.whiten(weights.values)))
 
-    def solve(self, step: Train, start: Array | None = None) -> Iterate:
+    def solve(self, step: Train, start: Array | None = None) -> FitPoint:
         """Newton's method from the guess, and failing that relaxation from ever bolder starts."""
         if step == WHITENED and (point := self.saddle.solve(self.guess(step), step)):
             return point
@@ -209,7 +209,7 @@ class FitSetup:
             x[-1] = solved.level
         return x
 
-    def after(self, point: Iterate, step: Train, least_target: float = 1.0) -> Populations:
+    def after(self, point: FitPoint, step: Train, least_target: float = 1.0) -> Populations:
         """The state with this solution as its last fit."""
         state, saddle, x, inputs = self.state, self.saddle, point.x, self.state.inputs
         kappa, level, force = float(x[saddle.kappa]), float(x[-1]), point.coefficients @ self.history

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.linalg import circulant
 
-from theory.chain.description import NEGLIGIBLE_VARIANCE, Task
 from theory.chain.draws import Mask
+from theory.chain.task import NEGLIGIBLE_VARIANCE, Task
 from theory.gaussian import Array, Floats
 
 LARGEST_BLOCK = 2048
@@ -20,7 +20,7 @@ CORRELATION_LENGTHS = 12  # in a block, which is closed into a ring
 
 
 @dataclass(frozen=True)
-class Inputs:
+class Whitening:
     """Each member's deviation, or 1.0 for all; and R^(1/2) of one block, or None without correlations."""
 
     scales: Floats = 1.0
@@ -51,7 +51,7 @@ class Frame:
         √e of each coordinate. Directions without variance have no coordinate.
     """
 
-    def __init__(self, inputs: Inputs, support: Mask) -> None:
+    def __init__(self, inputs: Whitening, support: Mask) -> None:
         assert inputs.mixing is not None
         self._inputs, self._size = inputs, len(support)
         block, correlations = len(inputs.mixing), inputs.mixing @ inputs.mixing

@@ -3,8 +3,9 @@
 import math
 
 from theory import domain, one_round
-from theory.chain.description import PLAIN, Prune, Step, Task, Train
 from theory.chain.dispatch import capacity
+from theory.chain.steps import Prune, Step, Train
+from theory.chain.task import PLAIN, Task
 from theory.records import Capacity
 
 ROUNDS = (8, 16, 32)

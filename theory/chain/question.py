@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from theory import domain
-from theory.chain.description import (
+from theory.chain.steps import (
     GIBBS,
     MAX_MARGIN,
-    PLAIN,
     WHITENED,
     Descend,
     Grow,
     Initialise,
-    Inseparable,
     Noise,
     OtherFit,
     OtherStep,
@@ -22,9 +20,10 @@ from theory.chain.description import (
     Rewind,
     Step,
     Steps,
-    Task,
     Train,
 )
+from theory.chain.task import PLAIN, Task
+from theory.errors import Inseparable
 
 RECONSTRUCT = Train("reconstruct")
 

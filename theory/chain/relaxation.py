@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from theory.chain.description import WHITENED, Train
 from theory.chain.responses import response
-from theory.chain.saddle import FitEquations, Iterate
+from theory.chain.saddle import FitEquations, FitPoint
+from theory.chain.steps import WHITENED, Train
 from theory.gaussian import Array
 from theory.roots import rising_root
 
@@ -15,7 +15,7 @@ SWEEPS = (0, 3, 9, 21, 45, 93, 189, 381)  # Newton's method is tried after these
 DAMPING = 0.5
 
 
-def relax(saddle: FitEquations, x: Array, fit: Train) -> Iterate | None:
+def relax(saddle: FitEquations, x: Array, fit: Train) -> FitPoint | None:
     """The solution from a rough x, or None."""
     points = _loss_sweeps(saddle, x, fit) if fit.makes_errors else _margin_sweeps(saddle, x, fit)
     for sweeps, point in zip(range(SWEEPS[-1] + 1), points, strict=False):
@@ -25,7 +25,7 @@ def relax(saddle: FitEquations, x: Array, fit: Train) -> Iterate | None:
     return None
 
 
-def _margin_sweeps(saddle: FitEquations, x: Array, fit: Train) -> Iterator[Iterate]:
+def _margin_sweeps(saddle: FitEquations, x: Array, fit: Train) -> Iterator[FitPoint]:
     """Each sweep moves c, σ, A and |r| part of the way to the values that the weights imply."""
     length = max(float(np.linalg.norm(saddle.reaction(x, fit).values)), x[saddle.sigma] / 4)
     while point := _normalised(saddle, x, length, fit):
@@ -41,7 +41,7 @@ def _margin_sweeps(saddle: FitEquations, x: Array, fit: Train) -> Iterator[Itera
         length *= 1 + DAMPING * (growth - 1)
 
 
-def _normalised(saddle: FitEquations, x: Array, length: float, fit: Train) -> Iterate | None:
+def _normalised(saddle: FitEquations, x: Array, length: float, fit: Train) -> FitPoint | None:
     """The point with the κ, θ and t at which |r| is `length`, E[yr] = 0 and E[v²] = 1."""
     x = x.copy()
 
@@ -68,7 +68,7 @@ def _normalised(saddle: FitEquations, x: Array, length: float, fit: Train) -> It
     return saddle.at(x, fit)
 
 
-def _loss_sweeps(saddle: FitEquations, x: Array, fit: Train) -> Iterator[Iterate]:
+def _loss_sweeps(saddle: FitEquations, x: Array, fit: Train) -> Iterator[FitPoint]:
     """Each sweep solves for V and θ, moves c, σ and A part of the way, and rescales to E[v²] = 1."""
     x = x.copy()
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from theory.chain.question import Question
+from theory.errors import ConvergenceError
 from theory.gaussian import Array, Floats
-from theory.roots import ConvergenceError
 
 Result = TypeVar("Result")
 SMALLEST, LARGEST = 2**13, 2**17  # members of a population

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from theory.chain.description import Train
 from theory.chain.draws import Mask
+from theory.chain.steps import Train
+from theory.errors import ConvergenceError
 from theory.gaussian import Array, Floats
-from theory.roots import ConvergenceError
 
 VANISHING_RIDGE = 1e-12
 LEAST_SLOPE = 1e-5  # if every pattern saturated the hinge, the reactions would bring no new direction

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs
 
 from theory.chain import responses
-from theory.chain.description import Train
 from theory.chain.draws import Mask
 from theory.chain.responses import Members, Response
+from theory.chain.steps import Train
 from theory.gaussian import Array
 
 TOLERANCE = 1e-3  # on the last step, relative to σ; the error left is about its square
@@ -66,7 +66,7 @@ class Gram:
 
 
 @dataclass(frozen=True)
-class Iterate:
+class FitPoint:
     """The unknowns x, and what follows from them."""
 
     x: Array
@@ -93,7 +93,7 @@ class FitEquations:
         self.sigma, self.kappa = directions, len(weights)
         self.c, self.a, self.theta = slice(directions), slice(directions + 1, self.kappa), self.kappa + 1
 
-    def solve(self, x: Array, fit: Train) -> Iterate | None:
+    def solve(self, x: Array, fit: Train) -> FitPoint | None:
         """The solution, or None if it is out of reach from x."""
         point = self.at(x, fit)
         positive = [self.sigma, -1, self.kappa] if fit.makes_errors else [self.sigma, -1]
@@ -126,7 +126,7 @@ class FitEquations:
         """The patterns' reactions at x."""
         return responses.reaction(fit, x[:-1] @ self.patterns.columns, self.root, x[self.kappa], x[-1])
 
-    def at(self, x: Array, fit: Train) -> Iterate | None:
+    def at(self, x: Array, fit: Train) -> FitPoint | None:
         """Everything at x, or None where the equations have no meaning."""
         load, c, sigma = self.load, x[self.c], x[self.sigma]
         if fit.makes_errors and not x[self.kappa] > 0:
@@ -158,7 +158,7 @@ class FitEquations:
                 [(c @ c + sigma**2 - 1) / 2],
             ]
         )
-        return Iterate(
+        return FitPoint(
             x,
             reaction,
             moments,
@@ -172,7 +172,7 @@ class FitEquations:
             residual,
         )
 
-    def jacobian(self, point: Iterate) -> Array:
+    def jacobian(self, point: FitPoint) -> Array:
         """∂residual/∂x. Each name below that starts with `d` is the derivative of its quantity by x."""
         x, overlaps = point.x, point.weight_moments
         load, scale, dx = self.load, math.sqrt(self.load), np.eye(len(x))

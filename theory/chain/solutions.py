@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike
 
 from theory import domain
 from theory.chain.coverage import require_covered
-from theory.chain.description import PLAIN, Inseparable, Step, Task
 from theory.chain.editing import signed_weights
 from theory.chain.observables import NO_SOLUTION, Errors, Solution, observe
 from theory.chain.population import Populations
 from theory.chain.question import Question, question
 from theory.chain.replicas import Imprecise, bias, mean_and_error, refined
+from theory.chain.steps import Step
+from theory.chain.task import PLAIN, Task
 from theory.chain.walk import inseparable, walk
+from theory.errors import Inseparable
 from theory.gaussian import Array
 from theory.records import Prediction
 

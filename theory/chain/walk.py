@@ -7,7 +7,10 @@ from threading import RLock
 from threadpoolctl import ThreadpoolController
 
 from theory.chain import descent, editing, gibbs
-from theory.chain.description import (
+from theory.chain.fitting import train
+from theory.chain.population import Populations
+from theory.chain.question import Question
+from theory.chain.steps import (
     GIBBS,
     MAX_MARGIN,
     Descend,
@@ -21,9 +24,7 @@ from theory.chain.description import (
     Train,
     Transform,
 )
-from theory.chain.fitting import train
-from theory.chain.population import Populations, untrained
-from theory.chain.question import Question
+from theory.chain.untrained import untrained
 
 REMEMBERED = 2**21  # members, summed over the states that are kept: about 200 MB at most
 

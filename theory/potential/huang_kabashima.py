@@ -14,13 +14,14 @@ from scipy.special import expit
 
 from theory import domain
 from theory.binary_weights import binary_capacity, binary_odds, conjugate
+from theory.errors import ConvergenceError
 from theory.fields import gibbs_fields
 from theory.gaussian import Array, Floats
 from theory.potential.equations import Candidate, resolution
-from theory.potential.response import Response
+from theory.potential.response import ThermalResponse
 from theory.quadrature import normal_rule
 from theory.records import Prediction, broadcast
-from theory.roots import ConvergenceError, rising_root
+from theory.roots import rising_root
 
 FROZEN = math.log(1e-6)  # a smaller thermal share counts as r = 1
 TOLERANCE = 1e-6
@@ -70,7 +71,7 @@ def _solve(load: float, overlap: float) -> BinaryPotential:
     @cache
     def balanced(log_thermal: float) -> tuple[float, float, BinaryPotential]:
         nonlocal pull
-        response = Response(math.exp(log_thermal))
+        response = ThermalResponse(math.exp(log_thermal))
         trial = cache(lambda pull: _evaluate(Candidate(fields, overlap, response, pull)))
         pull = rising_root(lambda pull: trial(pull)[0], pull, 0.05, xtol=1e-10)
         return trial(pull)
@@ -88,7 +89,7 @@ def _solve(load: float, overlap: float) -> BinaryPotential:
 def _evaluate(state: Candidate) -> tuple[float, float, BinaryPotential]:
     """The mismatches in b and ln(1 − r) on going to the conjugates and back, and the potential."""
     fields, response, p, unit = state.fields, state.response, state.overlap, state.unit
-    assert isinstance(response, Response)
+    assert isinstance(response, ThermalResponse)
     q, spread, thermal = fields.q, fields.q * fields.slack, response.thermal * unit**2  # 1 − q and 1 − r
     force = state.deviation + state.pull / q * fields.multiplier
     p_prime_hat = unit * fields.total(fields.multiplier * force) / (spread * thermal)

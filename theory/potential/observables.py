@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from theory import domain
+from theory.errors import ConvergenceError
 from theory.gaussian import Floats
 from theory.masks import split_mass
 from theory.potential.boundaries import smallest_overlap
 from theory.potential.equations import Candidate, reference
-from theory.potential.response import Response
+from theory.potential.response import ThermalResponse
 from theory.potential.solver import Solver
 from theory.records import Prediction, broadcast
-from theory.roots import ConvergenceError, logistic, rising_root
+from theory.roots import logistic, rising_root
 
 EDGE_WIDTH = 1e-8  # overlaps this close to the edge count as on it
 TOLERANCE = 1e-6
@@ -141,7 +142,7 @@ def _at_coupling(load: float, coupling: float, learner: str) -> FranzParisi:
 def _measure(state: Candidate) -> FranzParisi:
     fields, response, p, unit = state.fields, state.response, state.overlap, state.unit
     residual = max(abs(state.pull_mismatch) * unit, abs(state.norm_mismatch) * unit**2)
-    if not (isinstance(response, Response) and residual < TOLERANCE):
+    if not (isinstance(response, ThermalResponse) and residual < TOLERANCE):
         raise ConvergenceError(f"no Franz-Parisi saddle point found at alpha = {fields.load:g}, p = {p:g}")
     q, b, thermal = fields.q, state.pull * unit, response.thermal * unit**2  # thermal is 1 − r
     entropy = math.log(thermal) / 2 + fields.total(response.entropy(state.cavity))

@@ -40,7 +40,7 @@ class HardResponse:
         return np.asarray(tail(mean))
 
 
-class Response(HardResponse):
+class ThermalResponse(HardResponse):
     """The averages at 0 < θ ≤ 1."""
 
     def __init__(self, thermal: float) -> None:
@@ -85,7 +85,7 @@ class Response(HardResponse):
 
 def response(thermal: float) -> HardResponse:
     """The averages at θ, which may be 0."""
-    return Response(thermal) if thermal > 0 else HardResponse()
+    return ThermalResponse(thermal) if thermal > 0 else HardResponse()
 
 
 def _interpolant(values: Array) -> Callable[[Array], Array]:
