@@ -36,13 +36,13 @@ class Bayes(Prediction):
     generalisation: Floats
 
 
-def bayes(alpha: ArrayLike, teacher_density: ArrayLike = 1.0, label_noise: ArrayLike = 0.0) -> Bayes:
+def bayes(load: ArrayLike, teacher_density: ArrayLike = 1.0, label_noise: ArrayLike = 0.0) -> Bayes:
     """The Bayes-optimal generalisation error, for independent inputs, free signs and unbiased labels.
 
     Parameters
     ----------
-    alpha
-        The load α = P/N.
+    load
+        α = P/N.
     teacher_density
         ρ, the share of the teacher's weights that are not zero, in (0, 1].
     label_noise
@@ -59,7 +59,7 @@ def bayes(alpha: ArrayLike, teacher_density: ArrayLike = 1.0, label_noise: Array
     """
     return broadcast(
         _least_error,
-        alpha=domain.load(alpha),
+        alpha=domain.load(load),
         teacher_density=domain.teacher_density(teacher_density),
         label_noise=domain.label_noise(label_noise),
     )

@@ -48,7 +48,7 @@ def capacity(
     rounds
         K, for ``"iterative"``. The default is 8.
     learner
-        That of every fit, as in `chain.Train`.
+        That of every fit, as in `chain.Train`. The fits within the cycles of ``"regrow"`` are max-margin.
     required_margin
         κ ≥ 0, which every field must exceed.
     positive

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from numpy.typing import ArrayLike
 
 from theory import chain, domain, one_round
+from theory.chain.steps import MAX_MARGIN, Prune, Steps
 from theory.dense import largest_margin
 from theory.gaussian import Floats
 from theory.masks import split_mass
@@ -59,7 +60,7 @@ def retrained(
     def point(load: float, kept_fraction: float, rounds: float) -> Retrained:
         if rounds > 1 and mask == "magnitude":
             return _several_rounds(load, kept_fraction, int(rounds))
-        return _one_round(load, kept_fraction, mask)
+        return _solved((MAX_MARGIN, Prune(kept_fraction, mask), MAX_MARGIN), load)
 
     return broadcast(
         point, alpha=domain.load(load), phi=domain.kept_fraction(kept_fraction), rounds=domain.rounds(rounds)
@@ -86,25 +87,24 @@ def fewest_weights(load: ArrayLike) -> SmallestFraction:
 _INSEPARABLE = Retrained(0.0, math.nan, False, 0.0)
 
 
-def _one_round(load: float, kept_fraction: float, mask: str) -> Retrained:
-    solution = one_round.solve(load, kept_fraction, mask)
-    return _INSEPARABLE if solution is None else Retrained(*solution, True, QUADRATURE_ERROR)
-
-
-def _several_rounds(load: float, kept_fraction: float, rounds: int) -> Retrained:
-    if load >= 2 * split_mass(kept_fraction)[0]:  # beyond the best possible mask
-        return _INSEPARABLE
-    if one_round.is_mild(kept_fraction):
-        result = _one_round(load, kept_fraction, "magnitude")
-        return replace(result, numerical_error=max(largest_margin(load) - result.margin, QUADRATURE_ERROR))
-    if load < LIGHTEST_LOAD:
-        raise ValueError(
-            f"the load alpha must be at least {LIGHTEST_LOAD:g} with several rounds, got {load:g}"
-        )
+def _solved(steps: Steps, load: float) -> Retrained:
     try:
-        found = chain.solve(chain.rounds(kept_fraction, rounds), load)
+        found = chain.solve(steps, load)
     except chain.Inseparable:
         return _INSEPARABLE
     if not found.separable:
         return _INSEPARABLE
     return Retrained(found.margin, found.overlap, True, max(found.numerical_error.margin, QUADRATURE_ERROR))
+
+
+def _several_rounds(load: float, kept_fraction: float, rounds: int) -> Retrained:
+    if load >= 2 * split_mass(kept_fraction)[0]:  # no mask reaches this load
+        return _INSEPARABLE
+    if one_round.is_mild(kept_fraction):  # one round stands for all, and the dense margin bounds the error
+        result = _solved(chain.rounds(kept_fraction), load)
+        return replace(result, numerical_error=max(largest_margin(load) - result.margin, QUADRATURE_ERROR))
+    if load < LIGHTEST_LOAD:
+        raise ValueError(
+            f"the load alpha must be at least {LIGHTEST_LOAD:g} with several rounds, got {load:g}"
+        )
+    return _solved(chain.rounds(kept_fraction, rounds), load)

@@ -181,7 +181,7 @@ QUANTITIES = {
     ),
     "bayes": Quantity(
         "Least generalisation error of any learner",
-        lambda load, **teacher: bayes(load, **teacher),
+        bayes,
         ("alpha",),
         {"teacher_density": 1.0, "label_noise": 0.0},
     ),

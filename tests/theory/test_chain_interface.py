@@ -48,6 +48,12 @@ def test_a_function_that_is_not_entrywise_is_refused(function, fault):
             chain.solve([Train(), step], 1)
 
 
+@pytest.mark.parametrize("size", [0, -3, 2.5])
+def test_a_threshold_needs_a_whole_size(size):
+    with pytest.raises(ValueError, match="size n must be a whole number"):
+        chain.predict([chain.FirstInseparable()], "threshold", 1, size=size)
+
+
 def test_a_function_need_only_be_finite_on_the_weights_that_occur():
     found = chain.solve([Train(), Transform(np.sqrt)], 0.5, Task(positive=True))
     assert found.overlap == pytest.approx(2**0.75 * math.gamma(1.25) / (2 * math.pi) ** 0.25, abs=2e-3)

@@ -48,7 +48,7 @@ def test_the_capacity_after_one_retraining(learner, expected):
 def test_the_capacity_with_a_margin_or_signs(keep, task, margin, expected):
     """From the closed form where there is one, and from populations in any case."""
     assert chain.capacity(chain.rounds(keep), task, margin).capacity == pytest.approx(expected, abs=1e-3)
-    assert crossing(Question(chain.rounds(keep), task, margin)).load == pytest.approx(expected, abs=1e-3)
+    assert crossing(Question(chain.rounds(keep), task, margin)).capacity == pytest.approx(expected, abs=1e-3)
 
 
 SPARSE_CODE = Task(positive=True, output_rate=0.25)
@@ -125,7 +125,7 @@ def test_quadrature_and_populations_both_give_gardners_capacity(positive, rate, 
     options = {"positive": positive, "output_rate": rate}
     assert theory.capacity("dense", required_margin=margin, **options).capacity == pytest.approx(load)
     asked = Question((Train(),), Task(**options), margin)
-    assert crossing(asked).load == pytest.approx(load, abs=CAPACITY)
+    assert crossing(asked).capacity == pytest.approx(load, abs=CAPACITY)
     exact, sampled = theory.max_margin(load / 2, **options), sampled_solution(asked, load / 2)
     assert (sampled.margin, sampled.silent) == pytest.approx((exact.margin, exact.silent), abs=MARGIN)
 

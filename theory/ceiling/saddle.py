@@ -32,7 +32,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import entr, expit, log_ndtr, ndtri
 
-from theory.gaussian import Array, density, hazard, overshoot, ramp_squared
+from theory import dense
+from theory.gaussian import Array, density, hazard, overshoot
 from theory.quadrature import ladder, panels
 from theory.roots import logit, rising_root
 
@@ -56,7 +57,7 @@ class Masks:
     @property
     def dense_capacity(self) -> float:
         """Gardner's capacity with every input, which no mask exceeds. A random mask has φ times as much."""
-        return (0.5 if self.positive else 1.0) / float(ramp_squared(self.margin))
+        return dense.dense_capacity(self.margin, self.positive)
 
 
 @dataclass(frozen=True)

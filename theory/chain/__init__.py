@@ -10,10 +10,10 @@ Describe the protocol as steps, and ask for its state at a load or for its capac
 `coverage` says what those can predict, `walk` runs the steps on them, and `saddle` has a fit's equations.
 """
 
+from theory.chain.density import WeightDensity, weight_density
 from theory.chain.dispatch import capacity, predict, solve, success
 from theory.chain.limit import limit_of_rounds
 from theory.chain.observables import Errors, Solution
-from theory.chain.solutions import WeightDensity, weight_density
 from theory.chain.steps import (
     Descend,
     FewestWeights,

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
+from theory.chain import closed_forms
+from theory.chain.coverage import ERROR_VARIES, require_covered
 from theory.chain.observables import error_share, margin_of
 from theory.chain.question import Question, for_success
 from theory.chain.replicas import SMALLEST, Imprecise, bias, mean_and_error, refined
-from theory.chain.steps import MAX_MARGIN, Descend, Grow, Initialise, Noise, Rewind, Train
+from theory.chain.steps import MAX_MARGIN, Grow, Noise, Source, Train
 from theory.chain.walk import inseparable, walk
 from theory.dense import dense_capacity
 from theory.errors import ConvergenceError, NoTheory
@@ -29,12 +30,11 @@ class Unbounded(NoTheory):
     """The protocol succeeds at every load tried."""
 
 
-@dataclass(frozen=True)
-class Crossing:
-    """The load at which the slack vanishes, and its error."""
-
-    load: float
-    error: float
+def capacity_of(
+    asked: Question, size: int | None = None, tolerance: float = 0.0, precision: float = 2e-3
+) -> Capacity:
+    """The capacity by a closed form where one holds, and otherwise its limit from populations."""
+    return closed_forms.capacity(asked, size, tolerance) or sampled_capacity(asked, tolerance, precision)
 
 
 def sampled_capacity(asked: Question, tolerance: float, precision: float) -> Capacity:
@@ -45,8 +45,7 @@ def sampled_capacity(asked: Question, tolerance: float, precision: float) -> Cap
     if isinstance(last, Train) and not last.makes_errors:
         if tolerance and asked.required_margin:
             raise NoTheory("a protocol that ends with a hard fit has no theory with a tolerance and a margin")
-        found = crossing(asked, precision)
-        return Capacity(found.load, found.error)
+        return crossing(asked, precision)
     if not tolerance and _always_errs(asked):
         return Capacity(0.0)
     if isinstance(last, Train) and last.tends_to_max_margin:  # its error jumps where separability ends
@@ -66,10 +65,10 @@ def separating(asked: Question) -> Question:
 def _always_errs(asked: Question) -> bool:
     """Whether the last fields have a normal tail, so that a share of them is negative at any load."""
     for step in reversed(asked.steps):
-        if isinstance(step, Descend | Initialise | Rewind | Noise):
-            return True
         if isinstance(step, Train):
             return step.penalised or step.learner == "hebb"
+        if isinstance(step, Source | Noise):
+            return True
     return False
 
 
@@ -87,7 +86,7 @@ def slack(asked: Question, load: float, size: int, replica: int) -> float | None
 
 
 @lru_cache(maxsize=1024)
-def crossing(asked: Question, precision: float = 2e-3) -> Crossing:
+def crossing(asked: Question, precision: float = 2e-3) -> Capacity:
     """Where the slack vanishes: a small population finds the place, and replicas measure it there.
 
     Each replica is run at the root of those before it, so that little rests on the slope. Where the protocol
@@ -96,7 +95,7 @@ def crossing(asked: Question, precision: float = 2e-3) -> Crossing:
     place = slope = retreat = 0.0  # in ln α
     measured: dict[int, list[tuple[float, float]]] = {}  # size → each replica's root, and the step to it
 
-    def attempt(size: int, count: int) -> Crossing:
+    def attempt(size: int, count: int) -> Capacity:
         nonlocal place, slope, retreat
         if not slope:
             place, slope = _scout(asked, size // 4)
@@ -113,7 +112,7 @@ def crossing(asked: Question, precision: float = 2e-3) -> Crossing:
             root, noise = math.exp(place), mean_and_error(roots)[1] + bias(asked, size) / slope
             drift, allowed = SLOPE_ERROR * abs(shifts.mean()), precision / min(root, CAPACITY_SCALE)
             if (error := math.hypot(noise, drift)) <= allowed:
-                return Crossing(root, root * error)
+                return Capacity(root, root * error)
             if drift < 0.7 * allowed:
                 raise Imprecise(error / allowed)
             runs.clear()
@@ -209,7 +208,7 @@ def _room(asked: Question, tolerance: float, size: int, replica: int, load: floa
         return 0.01 if margin_of(state) >= asked.required_margin else -0.01
     if not math.isnan(error := error_share(state, asked.required_margin)):
         return tolerance - error
-    if is_dominated(state.task) and state.fits[-1].fields is not None:
+    if state.task.dominated and state.fits[-1].fields is not None:
         raise NoTheory(ERROR_VARIES)
     return tolerance  # at the edge of separability, where errors only begin
 

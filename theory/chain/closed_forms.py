@@ -156,7 +156,7 @@ def _magnitude_rounds(asked: Question) -> list[float]:
 def _rotates(fit: Train | OtherFit) -> bool:
     if isinstance(fit, OtherFit):
         return fit.rotates
-    return fit.learner not in ("lp", "l1", "reconstruct") and not fit.lasso
+    return fit.euclidean and fit.learner != "reconstruct"
 
 
 def _overlap(keep: float, mask: str) -> float:

@@ -17,6 +17,7 @@ from theory.chain.steps import (
     RandomDirection,
     RareEvent,
     Rewind,
+    Source,
     Step,
     Steps,
     Train,
@@ -25,7 +26,6 @@ from theory.chain.task import Task
 from theory.errors import NoTheory
 
 MAX_STEPS, MAX_EPOCHS = 1024, 10_000
-DOMINANT = 0.25  # of the trace. The overlap with such a direction is one random number, which never averages.
 NOT_SELF_AVERAGING = "one direction holds over a quarter of the inputs' variance, so {} does not self-average"
 ERROR_VARIES = NOT_SELF_AVERAGING.format("the error of weights that change after their fit")
 
@@ -45,15 +45,8 @@ def require_covered(asked: Question) -> None:
         raise NoTheory(reason)
 
 
-def is_dominated(task: Task) -> bool:
-    """Whether one direction holds much of the inputs' variance."""
-    if task.covariance is None:
-        return False
-    return bool(np.linalg.eigvalsh(task.covariance)[-1] > DOMINANT * np.trace(task.covariance))
-
-
 def _step_fault(step: Step, earlier: Steps) -> str | None:
-    sources = [each for each in earlier if isinstance(each, Train | Descend | Initialise | Rewind)]
+    sources = [each for each in earlier if isinstance(each, Source)]
     match step:
         case OtherStep(reason):
             return reason
@@ -83,9 +76,9 @@ def _step_fault(step: Step, earlier: Steps) -> str | None:
 
 
 def _has_no_scale(step: Step) -> bool:
-    return isinstance(step, Train) and (
-        step.tends_to_max_margin or (step.learner == "hebb" and not step.ridge)
-    )
+    if not isinstance(step, Train):
+        return False
+    return step.tends_to_max_margin or (step.learner == "hebb" and not step.ridge)
 
 
 def _input_fault(step: Step, task: Task) -> str | None:
@@ -93,9 +86,9 @@ def _input_fault(step: Step, task: Task) -> str | None:
         case Train("gibbs") if not task.isotropic:
             return "a Gibbs sample is covered only for independent inputs of equal variance"
         case Train("hebb") | Descend() | Initialise():
-            return NOT_SELF_AVERAGING.format("this training") if is_dominated(task) else None
-        case Train(learner, _, lasso) if task.correlated and (lasso or learner in ("lp", "l1")):
-            return f"{'a lasso' if lasso else learner} is not covered for correlated inputs"
+            return NOT_SELF_AVERAGING.format("this training") if task.dominated else None
+        case Train() if task.correlated and not step.euclidean:
+            return f"{'a lasso' if step.lasso else step.learner} is not covered for correlated inputs"
         case Train() if task.correlated and task.positive:
             return "fixed signs are not covered for correlated inputs"
     return None
@@ -110,7 +103,7 @@ def _task_fault(asked: Question) -> str | None:
             return "an input has no variance"
         if len(task.covariance) % asked.group:
             return f"{len(task.covariance)} inputs are not a whole number of groups of {asked.group}"
-        if task.teacher_density is not None and is_dominated(task):
+        if task.teacher_density is not None and task.dominated:
             return NOT_SELF_AVERAGING.format("a teacher's field")
     if (block := block_size(task, asked.group)) > LARGEST_BLOCK:
         return f"{block:,} inputs would have to be treated together; the limit is {LARGEST_BLOCK:,}"

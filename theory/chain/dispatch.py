@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from theory import domain
 from theory.chain import closed_forms
-from theory.chain.capacities import sampled_capacity
-from theory.chain.coverage import ERROR_VARIES, is_dominated, require_covered
+from theory.chain.capacities import capacity_of
+from theory.chain.coverage import ERROR_VARIES, require_covered
 from theory.chain.finite_size import estimated_success
 from theory.chain.observables import NO_SOLUTION, Errors, Solution
 from theory.chain.question import question
-from theory.chain.solutions import sampled_solution
+from theory.chain.solutions import solution_of
 from theory.chain.steps import FirstInseparable, Step
 from theory.chain.task import PLAIN, Task
 from theory.dense import Success
@@ -61,7 +61,9 @@ def predict(
     if asked.steps != (FirstInseparable(),):  # which has no load
         load = float(domain.load(load))
     precision = float(domain.precision(precision))
-    if observable in ("success", "threshold") and size is None:
+    if size is not None:
+        size = int(domain.size(size))
+    elif observable in ("success", "threshold"):
         raise ValueError(f"{observable} needs a size")
     if size is not None and observable == "success":
         chance = success(asked.steps, load, size, task, required_margin)
@@ -71,7 +73,7 @@ def predict(
     if observable not in Errors._fields:
         require_covered(asked)
         raise NoTheory(f"{observable} is not covered")
-    found = closed_forms.solution(asked, load) or sampled_solution(asked, load, precision, (observable,))
+    found = solution_of(asked, load, precision, (observable,))
     if found is NO_SOLUTION:
         raise Inseparable(f"the last fit has no solution at alpha = {load:g}")
     if math.isnan(value := getattr(found, observable)):
@@ -122,7 +124,7 @@ def solve(
     """
     asked, load = question(steps, task, required_margin), float(domain.load(load))
     precision = float(domain.precision(precision))
-    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision)
+    return solution_of(asked, load, precision)
 
 
 def success(
@@ -154,11 +156,8 @@ def success(
     >>> round(success([Train("l1")], load=2, size=50).success, 6)
     0.5
     """
-    asked, load, size = (
-        question(steps, task, required_margin),
-        float(domain.load(load)),
-        int(domain.size(size)),
-    )
+    asked = question(steps, task, required_margin)
+    load, size = float(domain.load(load)), int(domain.size(size))
     return closed_forms.success(asked, load, size) or estimated_success(asked, load, size)
 
 
@@ -205,9 +204,10 @@ def capacity(
     >>> round(capacity([Train("hebb"), Prune(0.5), Train()]).capacity, 2)
     1.24
     """
-    asked, size = question(steps, task, required_margin), None if size is None else int(domain.size(size))
+    asked = question(steps, task, required_margin)
+    size = None if size is None else int(domain.size(size))
     tolerance, precision = float(domain.tolerance(tolerance)), float(domain.precision(precision))
-    found = closed_forms.capacity(asked, size, tolerance) or sampled_capacity(asked, tolerance, precision)
+    found = capacity_of(asked, size, tolerance, precision)
     if size and not tolerance and found.kind == "asymptotic" and not found.capacity:
         raise NoTheory("the limit is 0, and the approach to it is not covered")
     return found
@@ -217,5 +217,5 @@ def _why_missing(observable: str, task: Task) -> str:
     if observable == "margin":
         return "the least field has no limit once the weights make errors or change after their fit"
     if observable == "error":
-        return ERROR_VARIES if is_dominated(task) else "the error jumps at this load, where separability ends"
+        return ERROR_VARIES if task.dominated else "the error jumps at this load, where separability ends"
     return "there is no fit to compare with" if observable == "overlap" else f"{observable} needs a teacher"

@@ -12,13 +12,11 @@ from functools import lru_cache
 
 from scipy.special import ndtr
 
-from theory.chain import closed_forms
-from theory.chain.capacities import Unbounded, sampled_capacity, separating
+from theory.chain.capacities import Unbounded, capacity_of, separating
 from theory.chain.coverage import ERROR_VARIES, require_covered
-from theory.chain.observables import Solution
 from theory.chain.question import Question, for_success
-from theory.chain.solutions import sampled_solution
-from theory.chain.steps import Descend, Grow, Initialise, Prune, Rewind, Train
+from theory.chain.solutions import solution_of
+from theory.chain.steps import Grow, Prune, Source, Train
 from theory.dense import Success, dispersion
 from theory.errors import Inseparable, NoTheory
 
@@ -27,14 +25,13 @@ def estimated_success(asked: Question, load: float, size: int) -> Success:
     """The estimate, if the last weights come from a learner that separates whenever it can."""
     asked = separating(for_success(asked))
     require_covered(asked)
-    sources = Train | Descend | Initialise | Rewind
-    last = max(place for place, step in enumerate(asked.steps) if isinstance(step, sources))
+    last = max(place for place, step in enumerate(asked.steps) if isinstance(step, Source))
     if not isinstance(fit := asked.steps[last], Train) or fit.makes_errors:
         raise NoTheory("for training that makes errors, the chance of making none at finite N is not known")
     if last == len(asked.steps) - 1:
         return Success(_fits_succeed(asked, load, size), kind="estimate")
     try:
-        error = _solution(asked, load, "error").error
+        error = solution_of(asked, load, wanted=("error",)).error
     except Inseparable:
         return Success(0.0, kind="estimate")
     if math.isnan(error):
@@ -46,7 +43,7 @@ def estimated_success(asked: Question, load: float, size: int) -> Success:
 def _fits_succeed(asked: Question, load: float, size: float) -> float:
     """The variance grows with the number of patterns, as it does in Cover's law."""
     if (centre := _capacity(asked)) == math.inf:
-        return float(_solution(asked, load, "margin").separable)
+        return float(solution_of(asked, load, wanted=("margin",)).separable)
     if asked.task.teacher_density is not None:
         raise NoTheory("with a teacher, the width of the transition at finite N is not known")
     chance = float(ndtr((centre - load) / math.sqrt(_dispersion(asked, centre) * load / size)))
@@ -63,17 +60,13 @@ def _dispersion(asked: Question, centre: float) -> float:
     if not asked.task.positive:
         return free
     support = [1.0, *(step.keep for step in asked.steps if isinstance(step, Prune | Grow))][-1]
-    used = 1 - _solution(asked, 0.95 * centre, "silent", 0.01).silent
+    used = 1 - solution_of(asked, 0.95 * centre, 0.01, wanted=("silent",)).silent
     return free + centre * max(1 / used - 1 / support, 0)
-
-
-def _solution(asked: Question, load: float, wanted: str, precision: float = 1e-3) -> Solution:
-    return closed_forms.solution(asked, load) or sampled_solution(asked, load, precision, (wanted,))
 
 
 @lru_cache(maxsize=1024)
 def _capacity(asked: Question) -> float:
     try:
-        return float((closed_forms.capacity(asked, None, 0.0) or sampled_capacity(asked, 0.0, 2e-3)).capacity)
+        return float(capacity_of(asked).capacity)
     except Unbounded:
         return math.inf

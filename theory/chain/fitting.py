@@ -10,11 +10,10 @@ from theory.chain.descent import fields_of
 from theory.chain.draws import Overlaps, fresh
 from theory.chain.inputs import Frame
 from theory.chain.population import Populations, Solved, Trained, Weights
-from theory.chain.question import RECONSTRUCT
 from theory.chain.relaxation import relax
 from theory.chain.responses import VANISHING_RIDGE, Members, response
 from theory.chain.saddle import FitEquations, FitPoint
-from theory.chain.steps import MAX_MARGIN, WHITENED, Train
+from theory.chain.steps import MAX_MARGIN, RECONSTRUCT, WHITENED, Train
 from theory.dense import largest_margin
 from theory.errors import ConvergenceError
 from theory.gaussian import Array
@@ -82,9 +81,7 @@ def _reconstruct(state: Populations) -> Populations:
 
 def _is_shortest(fit: Trained | None) -> bool:
     """Whether no shorter weights have the same fields, as after any fit under a ridge alone."""
-    if fit is None or fit.solved is None:
-        return False
-    return fit.solved.step.learner not in ("lp", "l1") and not fit.solved.step.lasso
+    return fit is not None and fit.solved is not None and fit.solved.step.euclidean
 
 
 def _standing(state: Populations, step: Train) -> Trained | None:

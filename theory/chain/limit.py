@@ -4,7 +4,7 @@ import math
 
 from theory import domain, one_round
 from theory.chain.dispatch import capacity
-from theory.chain.steps import Prune, Step, Train
+from theory.chain.steps import Steps, retrained_after_each
 from theory.chain.task import PLAIN, Task
 from theory.records import Capacity
 
@@ -42,7 +42,6 @@ def limit_of_rounds(
     return Capacity(limit, sampling + abs(limit - rough) / 3)
 
 
-def _eased(keep: float, count: int) -> list[Step]:
+def _eased(keep: float, count: int) -> Steps:
     """Round j of K keeps φ^(1 − (1 − j/K)²)."""
-    prunings = (Prune(keep ** (1 - (1 - j / count) ** 2)) for j in range(1, count + 1))
-    return [Train(), *(step for pruning in prunings for step in (pruning, Train()))]
+    return retrained_after_each([keep ** (1 - (1 - j / count) ** 2) for j in range(1, count + 1)])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from theory.chain.coverage import is_dominated
 from theory.chain.population import Populations
 from theory.gaussian import Array
 from theory.quadrature import normal_rule
@@ -98,7 +97,7 @@ def error_share(state: Populations, required_margin: float) -> float:
         if fit.margin >= required_margin:
             return 0.0
         return float(root**2 @ (fit.fields <= needed * root))
-    if is_dominated(state.task):
+    if state.task.dominated:
         return math.nan
     deviation = np.linalg.norm(state.weights.novelty(state.inputs.whiten(state.current.values)))
     return float(root**2 @ ndtr((needed - state.fields(state.current) / root) / max(deviation, 1e-12)))

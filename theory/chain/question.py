@@ -8,6 +8,7 @@ from theory import domain
 from theory.chain.steps import (
     GIBBS,
     MAX_MARGIN,
+    RECONSTRUCT,
     WHITENED,
     Descend,
     Grow,
@@ -17,15 +18,13 @@ from theory.chain.steps import (
     OtherStep,
     Prune,
     RandomDirection,
-    Rewind,
+    Source,
     Step,
     Steps,
     Train,
 )
 from theory.chain.task import PLAIN, Task
 from theory.errors import Inseparable
-
-RECONSTRUCT = Train("reconstruct")
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _is_uncut(steps: list[Step]) -> bool:
     for step in reversed(steps):
         if isinstance(step, Prune | OtherStep):
             return False
-        if isinstance(step, Train | OtherFit | Descend | Initialise | Rewind):
+        if isinstance(step, Source | OtherFit):
             return True
     return False
 

@@ -69,6 +69,11 @@ class Train:
         return bool(self.ridge or self.lasso)
 
     @property
+    def euclidean(self) -> bool:
+        """Whether it measures the weights by a quadratic norm alone, and not by |w|₁ or |w|∞."""
+        return self.learner not in ("lp", "l1") and not self.lasso
+
+    @property
     def tends_to_max_margin(self) -> bool:
         """Whether it is a loss whose minimum, on separable patterns, is the max-margin direction."""
         return self.learner in ("logistic", "hinge", "squared-hinge") and not self.penalised
@@ -170,7 +175,8 @@ class Descend:
     rate: float
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "epochs", self.epochs and int(domain.counts("epochs", self.epochs, 10**9)))
+        epochs = 0 if self.epochs == 0 else int(domain.counts("epochs", self.epochs, 10**9))
+        object.__setattr__(self, "epochs", epochs)
         domain.numbers("the rate", self.rate, lambda rate: rate > 0, "positive and finite")
 
 
@@ -242,12 +248,14 @@ class FewestWeights:
     """Measure the ``threshold``: how few of the largest weights still separate, once they are retrained."""
 
 
-PopulationStep: TypeAlias = Train | Prune | Transform | Noise | Grow | Initialise | Descend | Rewind
+Source: TypeAlias = Train | Descend | Initialise | Rewind  # a step that gives weights, and does not edit them
+PopulationStep: TypeAlias = Source | Prune | Transform | Noise | Grow
 Step: TypeAlias = (
     PopulationStep | OtherFit | OtherStep | RandomDirection | RareEvent | FirstInseparable | FewestWeights
 )
 Steps: TypeAlias = tuple[Step, ...]
 MAX_MARGIN, GIBBS, WHITENED = Train("max-margin"), Train("gibbs"), Train("whitened")
+RECONSTRUCT = Train("reconstruct")
 
 
 def rounds(keep: float, count: int = 1, learner: str = "max-margin") -> Steps:
@@ -267,4 +275,12 @@ def rounds(keep: float, count: int = 1, learner: str = "max-margin") -> Steps:
     tuple of steps
     """
     fit, count = Train(learner), int(domain.rounds(count))
-    return fit, *(step for j in range(1, count + 1) for step in (Prune(keep ** (j / count)), fit))
+    return retrained_after_each([keep ** (j / count) for j in range(1, count + 1)], fit)
+
+
+def retrained_after_each(keeps: list[float], fit: Train = MAX_MARGIN) -> Steps:
+    """A fit, and then for each kept fraction a cut by magnitude and a fit."""
+    steps: list[Step] = [fit]
+    for keep in keeps:
+        steps += [Prune(keep), fit]
+    return tuple(steps)

@@ -10,6 +10,7 @@ from theory import domain
 from theory.gaussian import Array
 
 NEGLIGIBLE_VARIANCE = 1e-12  # relative to the largest
+DOMINANT = 0.25  # of the trace. The overlap with such a direction is one random number, which never averages.
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,22 @@ class Task:
             return bool(self.input_correlation)
         return bool(np.triu(self.covariance, 1).any())
 
-    @cached_property
+    @property
     def full_rank(self) -> bool:
         """Whether the inputs vary in every direction."""
+        return self.covariance is None or bool(self._spectrum[0] > NEGLIGIBLE_VARIANCE * self._spectrum[-1])
+
+    @property
+    def dominated(self) -> bool:
+        """Whether one direction holds over a quarter of the inputs' variance."""
         if self.covariance is None:
-            return True
-        variances = np.linalg.eigvalsh(self.covariance)
-        return bool(variances[0] > NEGLIGIBLE_VARIANCE * variances[-1])
+            return False
+        return bool(self._spectrum[-1] > DOMINANT * np.trace(self.covariance))
+
+    @cached_property
+    def _spectrum(self) -> Array:
+        assert self.covariance is not None
+        return np.asarray(np.linalg.eigvalsh(self.covariance), float)
 
 
 PLAIN = Task()

@@ -47,6 +47,14 @@ def walk(asked: Question, load: float, size: int, replica: int) -> tuple[Populat
     return state, taken
 
 
+def final_state(asked: Question, load: float, size: int, replica: int) -> Populations:
+    """The state after the last step. Raises `Inseparable` if an earlier fit stops the protocol."""
+    state, taken = walk(asked, load, size, replica)
+    if taken < len(asked.steps):
+        raise asked.stopped(taken, load)
+    return state
+
+
 def inseparable(state: Populations) -> bool:
     """Whether the last fit has no solution."""
     return bool(state.fits) and state.fits[-1].room <= 0
