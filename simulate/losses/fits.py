@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.checks import non_negative
 from simulate.losses.dual import dual_sweeps
-from simulate.losses.inputs import as_finite_problem, as_strength, as_vector, centred
+from simulate.losses.inputs import as_finite_problem, as_vector, centred
 from simulate.losses.least_squares import gram_factor, least_squares
 from simulate.losses.newton import minimise
 from simulate.losses.objective import LOSSES, Iterate, Minimum, Objective, is_minimum, pulls_at
@@ -66,7 +67,7 @@ def least_loss(
     array([0.5, 0. ])
     """
     problem = as_finite_problem(patterns, positive, threshold)
-    ridge, lasso = as_strength("ridge", ridge), as_strength("lasso", lasso)
+    ridge, lasso = non_negative("ridge", ridge), non_negative("lasso", lasso)
     importance = np.ones(len(problem.patterns))
     if sample_weight is not None:
         importance = as_vector("sample_weight", sample_weight, importance.size, "patterns")
@@ -125,7 +126,7 @@ class LossFits:
         mask = np.ones(size, bool) if support is None else np.asarray(support)
         if mask.dtype != bool or mask.shape != (size,):
             raise ValueError(f"support must be a boolean mask of the {size} columns")
-        ridge, lasso = as_strength("ridge", ridge), as_strength("lasso", lasso)
+        ridge, lasso = non_negative("ridge", ridge), non_negative("lasso", lasso)
         kept = np.flatnonzero(mask)
         unknowns = kept if labels is None else np.append(kept, size)
         kind = loss, ridge, lasso, positive, labels is None, size

@@ -1,20 +1,17 @@
 """Check what the caller passed, and take the mean input out of a problem that has a threshold."""
 
-import math
-from numbers import Real
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats
-from simulate.solver.inputs import Separation, as_patterns, as_problem, require_finite
+from simulate.solver.inputs import Separation, as_problem, require_finite
 
 
 def as_finite_problem(patterns: ArrayLike, positive: bool, threshold: ArrayLike | None) -> Separation:
     """The patterns, which may have no columns, with the signs and the labels."""
-    matrix = as_patterns(patterns, least_inputs=0)
-    require_finite(matrix)
-    return as_problem(matrix, positive, threshold, least_inputs=0)
+    problem = as_problem(patterns, positive, threshold, least_inputs=0)
+    require_finite(problem.patterns)
+    return problem
 
 
 def as_vector(name: str, values: ArrayLike, size: int, each: str) -> Floats:
@@ -23,13 +20,6 @@ def as_vector(name: str, values: ArrayLike, size: int, each: str) -> Floats:
     if vector.shape != (size,) or vector.dtype.kind not in "biuf" or not np.isfinite(vector).all():
         raise ValueError(f"{name} must hold one finite number for each of the {size} {each}")
     return vector.astype(np.float64)
-
-
-def as_strength(name: str, value: float) -> float:
-    """A finite number that is not negative."""
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise ValueError(f"{name} must be a finite number, 0 or more, got {value!r}")
-    return float(value)
 
 
 def centred(patterns: Floats, labels: Floats, importance: Floats) -> tuple[Floats, Floats]:

@@ -107,10 +107,8 @@ def _shortest(span: Floats, weights: Floats) -> Floats:
     (count, size), unit = span.shape, np.linalg.norm(weights)
     targets = span @ weights / unit
     penalties = np.full(size, 1e-11), np.full(size, -np.inf), np.zeros(size)
-    free = (
-        minimise(Objective("square", span, targets, np.ones(count), *penalties), np.zeros(size), targets)[0]
-        > 0
-    )
+    ridged = Objective("square", span, targets, np.ones(count), *penalties)
+    free = minimise(ridged, np.zeros(size), targets).weights > 0
     while True:
         weights = np.zeros(size)
         weights[free] = np.linalg.lstsq(span[:, free], targets, rcond=1e-11)[0]

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import lapack
 
 from simulate.common.arrays import Floats, Indices
-from simulate.losses.inputs import as_finite_problem, as_strength, as_vector
+from simulate.common.checks import non_negative
+from simulate.losses.inputs import as_finite_problem, as_vector
 
 SINGULAR = 1e-12  # a column with a smaller share of its square outside the others' span depends on them
 
@@ -82,10 +83,11 @@ def surgeon_path(
     current = as_vector("weights", weights, size, "columns")
     member, spare = _spare_columns(groups, quota, size)
     removable = _unprotected(protected, size) & (spare[member] > 0)
-    inverse = _inverse_hessian(matrix, as_strength("damping", damping))
+    inverse = _inverse_hessian(matrix, non_negative("damping", damping))
     # A removal subtracts an outer product from H⁻¹. Only its diagonal and one row are ever needed.
     diagonal, updates = inverse.diagonal().copy(), np.empty((size, size))
-    stages, removed = [current], list[int]()
+    stages = [current]
+    removed: list[int] = []
     while (candidates := np.flatnonzero(removable)).size:
         column = int(candidates[(current[candidates] ** 2 / diagonal[candidates]).argmin()])
         done = len(removed)

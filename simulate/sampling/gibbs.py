@@ -83,7 +83,8 @@ def gibbs_sample(
     if not 0 <= margin < np.inf:
         raise ValueError(f"margin must be finite and at least 0, not {margin}")
     if not (rows @ direction > margin).all():
-        raise ValueError("start must separate the patterns" + f" with a margin above {margin}" * bool(margin))
+        above = f" with a margin above {margin}" if margin else ""
+        raise ValueError(f"start must separate the patterns{above}")
     if positive and direction.min() < 0:
         raise ValueError("start must have no negative weight")
     cone = Cone(unit_rows(rows), margin / np.linalg.norm(rows, axis=1))

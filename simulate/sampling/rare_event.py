@@ -22,7 +22,7 @@ MOST_STAGES = 10_000
 
 
 @dataclass(frozen=True)
-class RareEvent:
+class RareEventRate:
     """An estimate of the probability of separating the patterns at a given overlap.
 
     Attributes
@@ -50,7 +50,7 @@ def rare_event_rate(
     overlap: float,
     rng: np.random.Generator,
     particles: int = DEFAULT_PARTICLES,
-) -> RareEvent:
+) -> RareEventRate:
     """Estimate, by sequential Monte Carlo, how likely a direction at a given overlap is to be a solution.
 
     Parameters
@@ -68,7 +68,7 @@ def rare_event_rate(
 
     Returns
     -------
-    RareEvent
+    RareEventRate
     """
     rows, direction = patterns_and_direction(patterns, reference, "reference")
     size = direction.size
@@ -88,7 +88,7 @@ def rare_event_rate(
         walls = across[varies] / lengths[varies, None]
         levels = -slack[varies] / lengths[varies] * np.sqrt(size - 1)
         log_probability, stages = _log_share(walls, levels, rng, particles)
-    return RareEvent(log_probability, log_probability / size, float(log_ndtr(slack).sum() / size), stages)
+    return RareEventRate(log_probability, log_probability / size, float(log_ndtr(slack).sum() / size), stages)
 
 
 def _log_share(walls: Floats, levels: Floats, rng: np.random.Generator, particles: int) -> tuple[float, int]:

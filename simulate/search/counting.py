@@ -17,8 +17,9 @@ from numpy.typing import ArrayLike
 from scipy.special import logsumexp
 
 from simulate.common.arrays import Floats
+from simulate.common.checks import whole_number
 from simulate.search.chains import stores, walk
-from simulate.search.goal import Goal, as_goal, whole_number
+from simulate.search.goal import Goal, as_goal
 
 ENUMERATED = 20_000  # by default, up to this many masks are judged one by one
 SURVIVAL = 0.4  # the share of the particles that a step aims to keep

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.checks import whole_number
 from simulate.search.elimination import eliminate
-from simulate.search.goal import Goal, as_goal, whole_number
+from simulate.search.goal import Goal, as_goal
 from simulate.solver import UndecidedError
 
 

@@ -1,13 +1,12 @@
 """What a search is asked for, and the one place where a support is judged."""
 
-import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.checks import non_negative
 from simulate.solver import Solution, UndecidedError, max_margin
 from simulate.solver.inputs import as_problem, require_finite
 
@@ -96,20 +95,6 @@ def as_goal(
     candidates = np.setdiff1d(np.arange(inputs), fixed)
     margin = non_negative("margin", margin)
     return Goal(problem.patterns, problem.positive, problem.labels, margin, fixed, candidates)
-
-
-def non_negative(name: str, value: object) -> float:
-    """An argument that must be a finite number, 0 or more."""
-    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise ValueError(f"{name} must be a finite number, 0 or more, got {value!r}")
-    return float(value)
-
-
-def whole_number(name: str, value: object) -> int:
-    """An argument that must be a whole number, 0 or more."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more, got {value!r}")
-    return int(value)
 
 
 def _within(indices: Indices, count: int) -> bool:

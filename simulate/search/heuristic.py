@@ -1,13 +1,12 @@
 """The search as a whole: annealing proposes supports, swaps improve them, and the solver judges them."""
 
-import operator
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simulate.common.arrays import Indices
+from simulate.common.checks import non_negative
 from simulate.search.elimination import eliminate
-from simulate.search.goal import as_goal, non_negative
+from simulate.search.goal import as_goal
 from simulate.search.rounds import Searcher, unit_work
 
 
@@ -56,7 +55,7 @@ def find_mask(
     everything, rng = goal.candidates, np.random.default_rng(rng)
     if not isinstance(kept, int | np.integer) or not 0 <= kept <= len(everything):
         raise ValueError(f"kept must be a whole number from 0 to {len(everything)}, got {kept!r}")
-    kept, dense = operator.index(kept), goal.solve(everything)
+    kept, dense = int(kept), goal.solve(everything)
     if not goal.met_by(dense):
         return None
     ranked = everything[np.argsort(-goal.magnitudes(everything, dense), kind="stable")]
@@ -64,8 +63,7 @@ def find_mask(
         return goal.support(ranked[:kept])
     found = None
     if kept and effort:
-        searcher = Searcher(goal, rng)
-        found = searcher.search(ranked[:kept], effort * unit_work(goal))
+        found = Searcher(goal, rng).search(ranked[:kept], effort * unit_work(goal))
     if found is None:
         found = eliminate(goal, everything, kept)
     return goal.support(found) if len(found) == kept else None
