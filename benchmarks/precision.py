@@ -78,10 +78,10 @@ def measured(**keys: Any) -> tuple[pd.DataFrame, float]:
 
 def pursued(chance: Chance, sizes: list[int], precision: float, seed: int) -> Any:
     """A whole run on a synthetic curve. A trial succeeds where the chance is above its own random number."""
-    from simulate.capacity.series import Series
+    from simulate.capacity.series import LoadSeries
     from simulate.capacity.target import Target
 
-    target = Target(precision, 1.0, [Series(size, 10**6) for size in sizes])
+    target = Target(precision, 1.0, [LoadSeries(size, 10**6) for size in sizes])
     while stage := target.next_stage():
         for each in (each for each in target.series if each.size in stage):
             counts = np.unique([sample.patterns for sample in each.planned])

@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtr, bdtrc, ndtr, stdtr
 
-from compare.intervals import Z95
-from simulate.capacity import fit_line
+from simulate.capacity import Z95, fit_line
 from simulate.common import Floats
 
 FALSE_ALARMS = 0.01  # the chance that a right theory is flagged anywhere in a table
@@ -64,27 +63,21 @@ def assess(table: pd.DataFrame) -> pd.DataFrame:
         correlated. A gap from a limit is a ``finite-size shift`` only if it shrinks with N. A ``doubtful``
         row is not judged.
     """
-    names = [
-        "estimate",
-        "theory",
-        "trials",
-        "stderr",
-        "patterns",
-        "theory_spread",
-        "theory_error",
-        "doubtful",
-    ]
-    estimate, theory, trials, stderr, patterns, spread, numerical, doubtful = (
-        table.reindex(columns=names).to_numpy(float, na_value=np.nan).T
-    )
+
+    def column(name: str) -> Floats:
+        """As numbers, which are all NaN if the table lacks it."""
+        return table.reindex(columns=[name])[name].to_numpy(float, na_value=np.nan)
+
+    estimate, theory, trials, stderr = map(column, ("estimate", "theory", "trials", "stderr"))
+    spread = column("theory_spread")
     is_proportion, is_error = ((table["observable"] == name).to_numpy() for name in ("success", "error"))
-    gap = np.where(doubtful == 1, np.nan, estimate - theory)
+    gap = np.where(column("doubtful") == 1, np.nan, estimate - theory)
     with np.errstate(divide="ignore", invalid="ignore"):
         binomial = np.sqrt(theory * (1 - theory) / trials)
         # Errors can be so rare that no trial shows one, and then their sample variance says nothing.
-        least = np.where(is_error, binomial / np.sqrt(patterns), spread / np.sqrt(trials))
+        least = np.where(is_error, binomial / np.sqrt(column("patterns")), spread / np.sqrt(trials))
         stderr = np.fmax(np.where(stderr > 0, stderr, np.nan), np.where(trials > 1, least, np.nan))
-        stderr = np.hypot(stderr, np.nan_to_num(numerical) / Z95)  # which is a 95% half-width
+        stderr = np.hypot(stderr, np.nan_to_num(column("theory_error")) / Z95)  # which is a 95% half-width
         residual = gap / np.where(is_proportion, binomial, stderr)
     residual[np.abs(gap) < 1e-9 * np.abs(theory) + 1e-300] = 0
 

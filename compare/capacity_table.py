@@ -8,13 +8,23 @@ import numpy as np
 import pandas as pd
 
 from compare.curve import Curve, curves
-from compare.observations import FELL_SHORT
-from compare.pointwise import FELL_SHORT_NOTE
+from compare.intervals import total_error
+from compare.pointwise import FELL_SHORT, FELL_SHORT_NOTE
 from compare.predictions import Predictor
-from compare.selection import MOSTLY
 from compare.variants import with_columns
 from simulate import Outcome, Run, open_run
-from simulate.capacity import FEWEST_SIZES, Crossing, Limit, fit_line, is_skewed, limit_of, size_to_add
+from simulate.capacity import (
+    FEWEST_SIZES,
+    MOSTLY,
+    Crossing,
+    Limit,
+    applying,
+    as_note,
+    fit_line,
+    is_skewed,
+    limit_of,
+    size_to_add,
+)
 
 COLUMNS = [
     *("protocol", "phi", "parameters", "tolerance", "n", "trials", "capacity", "low"),
@@ -60,55 +70,48 @@ def capacities(run: str | Path | Run, tolerance: float = 0.0) -> pd.DataFrame:
     table = [
         row
         for curve in curves(run.model, run.points, tolerance, run.precisions)
-        for row in _series(run, predictor, curve)
+        for row in _rows(run, predictor, curve)
     ]
     frame = with_columns(pd.DataFrame(table).rename(columns={"estimate": "capacity"}), run.model, COLUMNS)
-    error = np.hypot(frame["stderr"], frame["systematic"].fillna(0))
-    frame["residual"] = (frame["capacity"] - frame["theory"]) / error
+    frame["residual"] = (frame["capacity"] - frame["theory"]) / total_error(frame)
     return frame.astype({"n": float, "trials": "Int64", "dof": "Int64", "doubtful": bool})
 
 
-def _series(run: Run, predictor: Predictor, curve: Curve) -> list[dict[str, Any]]:
-    """The rows of one curve."""
-    found, table, failed = curve.crossings(run), [], {}
+def _rows(run: Run, predictor: Predictor, curve: Curve) -> list[dict[str, Any]]:
+    """The rows of one curve: each size, and then the limit."""
 
-    def with_theory(row: dict[str, Any], phi: float, size: int | None, fell_short: bool) -> dict[str, Any]:
-        predicted = FELL_SHORT_NOTE
-        if not fell_short:
-            predicted = predictor.capacity(curve.variant, phi, size, curve.tolerance)
-        return curve.columns | row | predicted._asdict() | {"note": _note(row["note"], predicted.note)}
+    def with_theory(row: dict[str, Any], size: int | None, fell_short: bool) -> dict[str, Any]:
+        predicted = FELL_SHORT_NOTE if fell_short else curve.predicted(predictor, size)
+        note = as_note(row["note"], predicted.note)
+        return curve.columns | row | predicted._asdict() | {"n": size or np.inf, "note": note}
 
-    for size, kept in curve.kept.items():
+    found, sizes, failed = curve.crossings(run), [], {}
+    for size in curve.kept:
         rows = curve.rows(run, size)
         failed[size] = bool(rows["outcome"].isin([outcome.label for outcome in FELL_SHORT]).any())
-        row = {"n": size} | _at_size(rows, found[size], curve.tolerance)
-        table.append(with_theory(row, kept / size, size, failed[size]))
-    fell_short, precision, advice = any(failed.values()), curve.precision(run), ""
-    if curve.has_limit(run):
-        doubted = {row["n"]: replace(found[row["n"]], doubtful=row["doubtful"]) for row in table}
+        sizes.append(with_theory(_at_size(rows, found[size], curve.tolerance), size, failed[size]))
+    fell_short, has_limit = any(failed.values()), curve.has_limit(run)
+    if has_limit:
+        doubted = {row["n"]: replace(found[row["n"]], doubtful=row["doubtful"]) for row in sizes}
         limit = limit_of(doubted, curve.phi, is_skewed(run.model))
-        if limit.sizes and any(LOWER_BOUND in row["note"] for row in table):
-            limit = replace(limit, note=_note(limit.note, LOWER_BOUND))
-        advice = size_to_add(limit, precision, found) if precision else ""
+        if limit.sizes and any(LOWER_BOUND in row["note"] for row in sizes):
+            limit = replace(limit, note=as_note(limit.note, LOWER_BOUND))
     elif run.model.data:
         limit = Limit(note="a table has a size of its own, and no limit in N")
     else:
         falls = not fell_short and predictor.capacity(curve.variant, curve.phi).theory == 0
         limit = Limit(note=NO_LIMIT + (FALLS if falls else UNKNOWN_FORM))
-    row = (
-        asdict(limit)
-        | {"n": np.inf}
-        | _width_exponent({size: found[size] for size in found if size in limit.sizes})
-    )
-    table.append(with_theory(row, curve.phi, None, fell_short))
-    if precision:
-        short = [] if limit.sizes else [row for row in table[:-1] if not row["stderr"] <= precision]
+    widths = _width_exponent({size: found[size] for size in found if size in limit.sizes})
+    last = with_theory(asdict(limit) | widths, None, fell_short)
+    if precision := curve.precision(run):
+        missed = f"the precision asked for, {precision:g}, is not reached"
+        for row in sizes:
+            if not limit.sizes and not row["stderr"] <= precision:
+                row["note"] = as_note(row["note"], missed)
+        advice = size_to_add(limit, precision, found) if has_limit else ""
         if advice or limit.error > precision:
-            short.append(table[-1])
-        for row in short:
-            row["note"] = _note(row["note"], f"the precision asked for, {precision:g}, is not reached")
-        table[-1]["note"] = _note(table[-1]["note"], advice)
-    return table
+            last["note"] = as_note(last["note"], missed, advice)
+    return [*sizes, last]
 
 
 def _at_size(rows: pd.DataFrame, found: Crossing, tolerance: float) -> dict[str, Any]:
@@ -128,12 +131,8 @@ def _at_size(rows: pd.DataFrame, found: Crossing, tolerance: float) -> dict[str,
         "stderr": found.stderr,
         "width": found.width,
         "doubtful": found.doubtful or (unsettled and np.isfinite(found.load)),
-        "note": _note(found.note, *(note for note, applies in notes.items() if applies)),
+        "note": as_note(found.note, applying(notes)),
     }
-
-
-def _note(*parts: str) -> str:
-    return "; ".join(filter(None, parts))
 
 
 def _width_exponent(found: dict[int, Crossing]) -> dict[str, float]:

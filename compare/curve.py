@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from compare.predictions import Predicted, Predictor
 from compare.variants import Variant, by_variant
 from simulate import Run
 from simulate.capacity import Crossing, capacity_at_size, has_limit, outcomes
@@ -48,6 +49,11 @@ class Curve:
                 table = outcomes(self.rows(run, size), self.tolerance)
                 self._found[size] = capacity_at_size(table, size, self.tolerance)
         return self._found
+
+    def predicted(self, predictor: Predictor, size: int | None) -> Predicted:
+        """The theory at a size, where φN is rounded, or in the limit."""
+        phi = self.kept[size] / size if size else self.phi
+        return predictor.capacity(self.variant, phi, size, self.tolerance)
 
     def precision(self, run: Run) -> float | None:
         """The total error that the run was asked to reach."""

@@ -12,12 +12,10 @@ from scipy.special import ndtr
 
 from compare.agreement import FALSE_ALARMS, TOO_FEW, is_undecided, mean_p_value, proportion_p_value
 from compare.curve import Curve, curves
-from compare.intervals import Z95
-from compare.observations import NO_WEIGHTS, observed
-from compare.samples import TIE_NOTE, flagged, joined, means
+from compare.samples import TIE_NOTE, flagged, joined, means, mishaps, observed
 from compare.variants import Variant, by_variant
-from simulate import Outcome, Run, open_run
-from simulate.capacity import difference, is_skewed, limit_of_difference
+from simulate import Run, open_run
+from simulate.capacity import Z95, difference, is_skewed, limit_of_difference
 from simulate.common import known_name
 
 COLUMNS = [
@@ -56,9 +54,19 @@ def differences(
     table = tested(
         part
         for one, other in pairs_of(run, first, second)
-        for part in (*at_points(run, one, other), *_in_capacity(run, one, other, every))
+        for part in (*_at_points(run, one, other), *_in_capacity(run, one, other, every))
     )
     return table[COLUMNS].astype({"n": float})
+
+
+def differences_in(run: Run, observable: str, pairs: Iterable[tuple[Variant, Variant]]) -> pd.DataFrame:
+    """The rows of `differences` on one observable, tested as a family of their own.
+
+    They also have the two means, and the first variant's protocol and axes.
+    """
+    return tested(
+        part.assign(**one.columns) for one, other in pairs for part in _at_points(run, one, other, observable)
+    )
 
 
 def pairs_of(run: Run, first: str | None, second: str | None) -> Iterator[tuple[Variant, Variant]]:
@@ -87,7 +95,7 @@ def tested(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Differences in one table, with ``differs``, and a note where the trials are too few to say."""
     found = [part for part in parts if len(part)]
     table = pd.concat(found, ignore_index=True) if found else pd.DataFrame()
-    table = table.reindex(columns=[*COLUMNS, "residual", "first_mean", "second_mean"])
+    table = table.reindex(columns=table.columns.union([*COLUMNS, "residual", "first_mean", "second_mean"]))
     level = FALSE_ALARMS / max(table["p_value"].count(), 1)
     table["differs"] = table["p_value"] < level
     trials = table["trials"].astype(float)
@@ -99,7 +107,7 @@ def tested(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return table.astype({"trials": "Int64", "stored": "Int64", "doubtful": bool})
 
 
-def at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -> Iterator[pd.DataFrame]:
+def _at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -> Iterator[pd.DataFrame]:
     """The differences at each grid point, in every shared observable or ``only`` in one.
 
     A protocol that does not prune is compared with the other at each of its kept fractions.
@@ -108,11 +116,9 @@ def at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -
     keys = ["n", "patterns", "kept", "trial"] if ours.pruned and theirs.pruned else ["n", "patterns", "trial"]
     shared = [name for name in ours.observables if name in theirs.observables and only in (None, name)]
     left, right = (
-        rows.assign(
-            **{name: observed(rows, name) for name in shared},
-            lost=~rows["outcome"].isin(NO_WEIGHTS) & rows["errors"].isna(),
-            unmixed=rows["outcome"] == Outcome.UNMIXED.label,
-        )[[*keys, "alpha", "phi", "lost", "unmixed", *shared]]
+        rows[[*keys, "alpha", "phi"]]
+        .join(mishaps(rows))
+        .assign(**{name: observed(rows, name) for name in shared})
         for rows in (one.rows(run.rows), other.rows(run.rows))
     )
     pairs = left.merge(right, on=keys, suffixes=("", " other"))
@@ -120,9 +126,10 @@ def at_points(run: Run, one: Variant, other: Variant, only: str | None = None) -
         return
     groups = pairs.assign(phi=pairs[["phi", "phi other"]].min(axis=1)).groupby(["n", "phi", "patterns"])
     point, places = groups.ngroup(), groups[["alpha"]].first().reset_index()
+    ended = pd.DataFrame({flag: pairs[flag] | pairs[f"{flag} other"] for flag in ("lost", "unmixed")})
     for name in shared:
         gap = pairs[name] - pairs[f"{name} other"]
-        table = means(gap, point, *(pairs[flag] | pairs[f"{flag} other"] for flag in ("lost", "unmixed")))
+        table = means(gap, point, ended)
         wins, losses = ((sign * gap > 0).astype(int).groupby(point).sum() for sign in (1, -1))
         by_signs = proportion_p_value(wins, wins + losses, 0.5)  # for success, this is McNemar's test
         if name == "success":

@@ -1,11 +1,12 @@
 """The theory for a study, without simulating it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from compare.curve import curves
+from compare.curve import Curve, curves
 from compare.pointwise import in_order, with_predictions
 from compare.predictions import Predictor
 from compare.variants import with_columns
@@ -55,10 +56,9 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
     if table == "capacity":
         points = point_table([grid.at_one_load() for grid in grids], model.protocols)
         frame = pd.DataFrame(
-            curve.columns | {"n": size or np.inf} | found._asdict()
+            row
             for curve in curves(model, points, tolerance, precisions_of(grids, model.protocols))
-            for size, phi in (*((size, kept / size) for size, kept in curve.kept.items()), (None, curve.phi))
-            for found in [predictor.capacity(curve.variant, phi, size, curve.tolerance)]
+            for row in _capacities(predictor, curve)
         )
     elif tolerance:
         raise ValueError("a tolerance applies to the table capacity")
@@ -67,7 +67,11 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
     else:
         points = in_order(point_table(loaded, model.protocols), model)
         points["observable"] = [model.protocols[name].observables for name in points["protocol"]]
-        frame = with_predictions(
-            points.explode("observable", ignore_index=True).assign(failed=False, note=""), predictor
-        )
+        frame = with_predictions(points.explode("observable", ignore_index=True).assign(note=""), predictor)
     return with_columns(frame, model, COLUMNS[table])
+
+
+def _capacities(predictor: Predictor, curve: Curve) -> Iterator[dict[str, object]]:
+    """A curve's row at each size, and then in the limit."""
+    for size in (*curve.kept, None):
+        yield curve.columns | {"n": size or np.inf} | curve.predicted(predictor, size)._asdict()

@@ -1,10 +1,11 @@
-"""95% intervals."""
+"""Errors and 95% intervals."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from simulate.capacity import Z95 as Z95
+from simulate.capacity import Z95
 from simulate.common import Floats
 
 UPPER_TAIL = 0.975
@@ -33,3 +34,8 @@ def mean_interval(mean: ArrayLike, stderr: ArrayLike, trials: ArrayLike) -> tupl
     """Student's interval of a mean. It is NaN for a single trial."""
     half = stdtrit(np.asarray(trials, dtype=float) - 1, UPPER_TAIL) * np.asarray(stderr)
     return np.asarray(mean) - half, np.asarray(mean) + half
+
+
+def total_error(rows: pd.DataFrame) -> "pd.Series[float]":
+    """The statistical and systematic errors of some rows, combined."""
+    return (rows["stderr"] ** 2 + rows["systematic"].fillna(0) ** 2) ** 0.5

@@ -1,11 +1,14 @@
 """Does only the overlap matter? The pruned vector against a random direction at the same overlap."""
 
+from itertools import permutations
 from pathlib import Path
 
 import pandas as pd
 
-from compare.difference_table import at_points, pairs_of, tested
+from compare.difference_table import differences_in, pairs_of
 from simulate import Run, open_run
+from simulate.steps import RandomDirection
+from simulate.store import Identity
 
 COLUMNS = [
     *("n", "alpha", "phi", "trials", "pruned", "random_direction", "difference", "stderr", "low", "high"),
@@ -13,26 +16,39 @@ COLUMNS = [
 ]
 
 
-def paired_test(
-    run: str | Path | Run, first: str = "magnitude", second: str = "random-direction"
-) -> pd.DataFrame:
-    """The rows of `differences` on the error fraction, with the two means beside each.
+def paired_test(run: str | Path | Run) -> pd.DataFrame:
+    """The rows of `differences` on the error fraction, between a pruned vector and its control.
+
+    The control is the protocol with the same steps and one more, which turns the dense weights as far in a
+    random direction.
 
     Parameters
     ----------
     run
         A run, or its folder.
-    first, second
-        The protocol that prunes, and the one that turns the dense weights as far in a random direction.
 
     Returns
     -------
     pandas.DataFrame
         For each grid point, the means ``pruned`` and ``random_direction`` over the separable trials, and
         their ``difference``. ``differs`` is corrected for the number of rows of this table. It is empty if
-        the run lacks either protocol.
+        the run has no such two protocols. If it has several pairs, the table is of the first.
     """
     run = open_run(run)
-    pairs = pairs_of(run, first, second) if {first, second} <= run.model.protocols.keys() else []
-    table = tested(part for pair in pairs for part in at_points(run, *pair, only="error"))
-    return table.rename(columns={"first_mean": "pruned", "second_mean": "random_direction"})[COLUMNS]
+    names = paired_protocols(run.model)
+    table = differences_in(run, "error", pairs_of(run, *names) if names else [])
+    table = table.rename(columns={"first_mean": "pruned", "second_mean": "random_direction"})
+    return table[COLUMNS]
+
+
+def paired_protocols(model: Identity) -> tuple[str, str] | None:
+    """The first protocol that has a control, and that control."""
+    for (name, protocol), (control_name, control) in permutations(model.protocols.items(), 2):
+        if is_control(model, control_name) and control.steps[:-1] == protocol.steps:
+            return name, control_name
+    return None
+
+
+def is_control(model: Identity, protocol: str) -> bool:
+    """Whether it ends by replacing the weights with a random direction. Only the paired test shows those."""
+    return RandomDirection.kind in model.protocols[protocol].steps[-1]

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from compare.agreement import assess
-from compare.intervals import Z95, wilson_interval
-from compare.observations import FELL_SHORT, mean_of, observed
+from compare.intervals import wilson_interval
 from compare.predictions import Predicted, Predictor, withheld
-from compare.samples import TIE_NOTE, flagged, joined
+from compare.samples import TIE_NOTE, flagged, joined, means, mishaps, observed
 from compare.variants import Variant, with_columns
-from simulate import Run, open_run
+from simulate import Outcome, Run, open_run
+from simulate.capacity import Z95
 from simulate.store import CELL, TROUBLE, Identity
 
 COUNTS = [outcome.name.lower() for outcome in TROUBLE]
@@ -20,6 +20,8 @@ COLUMNS = [
     *("stderr", "theory", "kind", "residual", "agreement", "over", "patterns", "kept", "planned", *COUNTS),
     *("stored", "theory_error", "theory_spread", "doubtful", "note"),
 ]
+FELL_SHORT = [Outcome.LEARNER_FAILURE, Outcome.RAISED]
+"""A learner is called on separable trials only, so either outcome biases success, and no theory applies."""
 FELL_SHORT_NOTE = withheld("a learner failed or raised, which the theory does not allow for")
 
 
@@ -49,8 +51,7 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
     [[0.5, 'exact']]
     """
     run = open_run(run)
-    table, predictor = measurements(run), Predictor(run.model, run.folder)
-    table = with_predictions(table.assign(failed=fell_short(table)), predictor)
+    table = with_predictions(measurements(run), Predictor(run.model, run.folder))
     if run.model.learner != "max-margin":
         is_count, has_load = table["observable"] == "threshold", table["alpha"].notna()
         notes = {
@@ -62,12 +63,12 @@ def estimates(run: str | Path | Run) -> pd.DataFrame:
 
 
 def with_predictions(table: pd.DataFrame, predictor: Predictor) -> pd.DataFrame:
-    """Add the theory for each row's ``observable``. Success has none where a learner ``failed``."""
+    """Add the theory for each row's ``observable``. Success has none where a learner `fell_short`."""
     predicted, spreads = [], []
-    for row in table.to_dict("records"):
+    for row, failed in zip(table.to_dict("records"), fell_short(table), strict=True):
         variant, size, name = Variant.of(predictor.model, row), row["n"], row["observable"]
         found = FELL_SHORT_NOTE
-        if not (row["failed"] and name == "success"):
+        if not (failed and name == "success"):
             found = predictor.at_load(variant, name, size, row["patterns"] / size, row["kept"] / size)
         predicted.append(found)
         spreads.append(predictor.spread(variant, size) if found.kind == "exact" else np.nan)
@@ -79,23 +80,21 @@ def with_predictions(table: pd.DataFrame, predictor: Predictor) -> pd.DataFrame:
 
 
 def fell_short(table: pd.DataFrame) -> "pd.Series[bool]":
-    """The estimates at whose grid point a learner failed or raised."""
-    return table[[outcome.name.lower() for outcome in FELL_SHORT]].any(axis=1)
+    """The estimates at whose grid point a learner failed or raised. Points without counts have none."""
+    return table.filter([outcome.name.lower() for outcome in FELL_SHORT]).any(axis=1)
 
 
 def measurements(run: Run) -> pd.DataFrame:
     """The estimates without predictions."""
     rows, protocols = run.rows, run.model.protocols
     groups = rows.groupby(CELL, observed=True)
-    cell, cells = (
-        groups.ngroup(),
-        groups.size().index.to_frame(index=False).astype({"protocol": str, "parameters": str}),
-    )
+    cell, ended = groups.ngroup(), mishaps(rows)
+    cells = groups.size().index.to_frame(index=False).astype({"protocol": str, "parameters": str})
     for name, outcome in zip(COUNTS, TROUBLE, strict=True):
         cells[name] = (rows["outcome"] == outcome.label).groupby(cell).sum()
     parts = []
     for observable in dict.fromkeys(name for protocol in protocols.values() for name in protocol.observables):
-        part = cells.join(mean_of(observed(rows, observable), rows, cell)).assign(observable=observable)
+        part = cells.join(means(observed(rows, observable), cell, ended)).assign(observable=observable)
         measured = [name for name, protocol in protocols.items() if observable in protocol.observables]
         shown = part["protocol"].isin(measured) & ((part["trials"] > 0) | (observable == "success"))
         parts.append(_with_interval(part[shown], observable))
@@ -133,11 +132,8 @@ def _with_interval(part: pd.DataFrame, observable: str) -> pd.DataFrame:
         certain = tied & (observable == "overlap") & (part["kept"] == part["n"])  # nothing was pruned
         if observable == "silent":  # only the pruned weights are zero
             certain = tied & np.isclose(mean, 1 - part["kept"] / part["n"])
-        stderr, low, high = (
-            stderr.mask(certain, 0),
-            np.where(certain, mean, low),
-            np.where(certain, mean, high),
-        )
+        stderr = stderr.mask(certain, 0)
+        low, high = np.where(certain, mean, low), np.where(certain, mean, high)
         notes = {TIE_NOTE: tied & ~certain}
     note = joined(part["note"], flagged(notes))
     return part.assign(stderr=stderr, low=np.minimum(low, mean), high=np.maximum(high, mean), note=note)

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 import theory
-from compare.observations import mean_of
+from compare.intervals import total_error
 from compare.predictions import Predictor
-from compare.samples import TIE_NOTE, flagged, joined
-from compare.selection import is_selected
+from compare.samples import TIE_NOTE, flagged, is_selected, joined, means, mishaps
 from compare.variants import Variant, by_variant
 from simulate import Outcome, Run, open_run
-from simulate.capacity import Limit, extrapolate
+from simulate.capacity import Limit, applying, as_note, extrapolate
 from simulate.store import CELL
 
 COLUMNS = [
@@ -48,27 +47,22 @@ def rates(run: str | Path | Run) -> pd.DataFrame:
         row
         for variant, ours in by_variant(run.model, rows)
         for _, trials in ours.groupby(["alpha", "phi"])
-        for row in _series(predictor, variant, trials)
+        for row in _rows(predictor, variant, trials)
     ]
     table.sort(key=lambda row: (measuring.index(row["protocol"]), row["phi"], row["alpha"]))
     frame = pd.DataFrame(table).reindex(columns=COLUMNS)
-    error = np.hypot(frame["stderr"], frame["systematic"].fillna(0))
+    error = total_error(frame)
     frame["residual"] = ((frame["estimate"] - frame["theory"]) / error).mask(frame["doubtful"].astype(bool))
     counts = dict.fromkeys(["trials", "stored", "empty", "dof"], "Int64")
     return frame.astype({"n": float, "doubtful": bool, **counts})
 
 
-def _series(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> list[dict[Any, Any]]:
+def _rows(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> list[dict[Any, Any]]:
+    """The rows of one variant, load and φ: each size, and then the limit."""
     alpha, phi, learner = trials["alpha"].iloc[0], trials["phi"].iloc[0], predictor.model.learner
     predicted, kind, *_ = predictor.at_load(variant, "rate", 0, alpha, phi)
-    label = variant.columns | {
-        "learner": learner,
-        "alpha": alpha,
-        "phi": phi,
-        "theory": predicted,
-        "kind": kind,
-    }
-    sizes = mean_of(trials["value"], trials, trials["n"])
+    label = dict(variant.columns, learner=learner, alpha=alpha, phi=phi, theory=predicted, kind=kind)
+    sizes = means(trials["value"], trials["n"], mishaps(trials))
     sizes["note"] = joined(sizes["note"], flagged({TIE_NOTE: sizes["tied"]}))
     sizes["empty"] = (trials["outcome"] == Outcome.EMPTY.label).groupby(trials["n"]).sum()
     table = [label | row for row in sizes.reset_index().to_dict("records")]
@@ -81,7 +75,6 @@ def _series(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> lis
         known = float(theory.independent_rate(alpha, dict(variant.parameters)["p"], learner).rate)
         limit = _controlled(trials[trials["n"].isin(fitted.index)].dropna(subset="value"), known, sizes.index)
     notes = {
-        limit.note: limit.note,
         "selected samples are left out": selected.any(),
         "some of the fitted means are doubtful": fitted["doubtful"].any(),
         "αN is rounded at some sizes": len(fitted)
@@ -92,7 +85,7 @@ def _series(predictor: Predictor, variant: Variant, trials: pd.DataFrame) -> lis
         "plain": plain.estimate,
         "plain_stderr": plain.stderr,
         "doubtful": limit.doubtful or fitted["doubtful"].any(),
-        "note": "; ".join(note for note, applies in notes.items() if applies),
+        "note": as_note(limit.note, applying(notes)),
     }
     return [*table, label | asdict(limit) | last]
 

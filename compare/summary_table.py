@@ -1,6 +1,6 @@
 """The capacities at a glance: a row for each protocol, and columns for each φ."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,8 @@ import pandas as pd
 
 from compare.analysis import Analysis
 from compare.bounds import ceiling
-from compare.capacity_table import capacities
-from compare.variants import Variant
+from compare.intervals import total_error
+from compare.variants import MARGIN, Variant
 from simulate import Run
 
 FIELDS = ("capacity", "error", "theory", "kind", "ceiling", "share", "doubtful", "note")
@@ -39,9 +39,7 @@ def summary(
         systematic ``error`` combined, the ``theory`` and its ``kind``, the ``ceiling`` (the best mask's
         capacity, an estimate) and the ``share`` of it, and whether it is ``doubtful``, with its ``note``.
     """
-    analysis = Analysis(run)
-    analysis.capacities = capacities(analysis.run, tolerance)
-    return summary_of(analysis, phis)
+    return summary_of(Analysis(run, tolerance=tolerance), phis)
 
 
 def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.DataFrame:
@@ -52,9 +50,7 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
         known = ", ".join(f"{phi:g}" for phi in measured)
         raise ValueError(f"the run has no capacity at φ = {missing[0]:g}, only at {known or 'no φ'}")
     shown = sorted(set(phis or measured))
-    swept = {axis for variant, _ in series for axis, value in variant.parameters if value} - {
-        "required_margin"
-    }
+    swept = {axis for variant, _ in series for axis, value in variant.parameters if value} - {MARGIN}
     table: dict[tuple[Variant, float], dict[str, Any]] = {}
     for variant, rows in series:
         zeros = [f"{axis} = 0" for axis, value in variant.parameters if not value and axis in swept]
@@ -70,31 +66,16 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
     return pd.DataFrame([*table.values()], columns=columns)
 
 
-def reported(analysis: Analysis) -> Iterator[tuple[Variant, pd.DataFrame]]:
-    """For each variant and φ: its limit, or else its 50% load at the largest size, or why it has none."""
-    table = analysis.capacities
-    tried = table["capacity"].notna() | (table["trials"].fillna(0) > 0)
-    for variant, rows in analysis.variants(table[tried]):
-        rows = rows.sort_values("capacity", key=pd.notna, kind="stable")
-        yield variant, rows.drop_duplicates("phi", keep="last").sort_values("phi")
-
-
 def ranked(analysis: Analysis) -> list[tuple[Variant, pd.DataFrame]]:
-    """`reported` without the controls, from the protocol that stores most at φ = ½ down."""
-    series = [(variant, rows) for variant, rows in reported(analysis) if not is_control(analysis, variant)]
+    """The reported capacities without the controls, from the protocol that stores most at φ = ½ down."""
+    series = [
+        (variant, rows)
+        for variant, rows in analysis.reported_capacities()
+        if not analysis.is_control(variant)
+    ]
     heights: dict[str, float] = {}
     for variant, rows in series:
         rows = rows.dropna(subset="capacity")
         height = np.interp(0.5, [0, *rows["phi"]], [0, *rows["capacity"]])
         heights.setdefault(variant.protocol, height if analysis.prunes(variant) else np.inf)
     return sorted(series, key=lambda each: -heights[each[0].protocol])
-
-
-def is_control(analysis: Analysis, variant: Variant) -> bool:
-    """Whether it ends by replacing the weights with a random direction. Only the paired test shows those."""
-    return "random-direction" in analysis.run.model.protocols[variant.protocol].steps[-1]
-
-
-def total_error(rows: pd.DataFrame) -> "pd.Series[float]":
-    """The statistical and systematic errors of some capacities, combined."""
-    return (rows["stderr"] ** 2 + rows["systematic"].fillna(0) ** 2) ** 0.5

@@ -8,6 +8,8 @@ import pandas as pd
 from simulate.store import Identity
 from simulate.study import title_of
 
+MARGIN = "required_margin"
+
 
 class Variant(NamedTuple):
     """A protocol's name, and the value of each of its parameters."""
@@ -23,7 +25,7 @@ class Variant(NamedTuple):
 
     @property
     def required_margin(self) -> float:
-        return dict(self.parameters).get("required_margin", 0.0)
+        return dict(self.parameters).get(MARGIN, 0.0)
 
     @property
     def title(self) -> str:
@@ -34,7 +36,7 @@ class Variant(NamedTuple):
     @property
     def name(self) -> str:
         """Its name in a table, without the required margin."""
-        own = [f"{name}={value:g}" for name, value in self.parameters if name != "required_margin"]
+        own = [f"{name}={value:g}" for name, value in self.parameters if name != MARGIN]
         return " ".join([self.protocol, *own])
 
     @property
@@ -65,7 +67,7 @@ def with_columns(table: pd.DataFrame, model: Identity, columns: list[str]) -> pd
     for protocol in model.protocols.values():
         for name, each in protocol.parameters.items():
             is_whole[name] = is_whole.get(name, True) and (each.whole or isinstance(each.default, int))
-    names, place = sorted(is_whole, key=lambda name: name == "required_margin"), columns.index("parameters")
+    names, place = sorted(is_whole, key=lambda name: name == MARGIN), columns.index("parameters")
     table = table.reindex(columns=[*columns[:place], *names, *columns[place + 1 :]])
     return table.astype({name: "Int64" for name in names if is_whole[name]})
 
@@ -73,4 +75,4 @@ def with_columns(table: pd.DataFrame, model: Identity, columns: list[str]) -> pd
 def _worded(parameter: str, value: float) -> str:
     if parameter == "rounds":
         return "1 round" if value == 1 else f"{value:g} rounds"
-    return f"{'κ' if parameter == 'required_margin' else parameter} = {value:g}"
+    return f"{'κ' if parameter == MARGIN else parameter} = {value:g}"

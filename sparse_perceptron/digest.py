@@ -6,7 +6,7 @@ Only the columns named here are ever hidden, so a new column that varies is alwa
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ DETAILS = (  # hidden beside an estimate; `_doubts` puts into words those that m
 )
 MISHAPS = ("undecided", "raised", "learner_failure", "unmixed", "empty")  # counts, hidden while all are 0
 DIGITS = {"theory": 5, "residual": 2, "p_value": 2, "pruned": 3, "random_direction": 3}
+BRACKETS = {"(": "(standard error in the last digits)", ")(": "(systematic error)", "[": "[95% interval]"}
 LONGEST = 30  # longer text becomes a footnote
 
 
@@ -26,48 +27,59 @@ def digest(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The columns to show, and the lines to print below them."""
     if frame.empty:
         return frame, []
-    frame, below = frame.copy(), []
     estimate = next((name for name in ESTIMATES if name in frame and "stderr" in frame), None)
+    key: list[str] = []
     if estimate:
-        rows = frame.astype(object).where(frame.notna(), math.nan).to_dict("records")
-        frame[estimate] = values = [_estimate(row, estimate) for row in rows]
-        frame["note"] = ["; ".join(_doubts(row)) for row in rows]
-        marks = {
-            "(": "(standard error in the last digits)",
-            ")(": "(systematic error)",
-            "[": "[95% interval]",
-        }
-        if used := [meaning for mark, meaning in marks.items() if mark in " ".join(filter(None, values))]:
-            below.append(f"After each {estimate}: {' '.join(used)}.")
-        for name in DIGITS.keys() & set(frame):
-            frame[name] = [float(f"{row[name]:.{DIGITS[name]}g}") for row in rows]
-        hidden = [*DETAILS, "residual"] if "agreement" in frame else [*DETAILS]
-        frame = frame.drop(columns=hidden, errors="ignore")
+        frame, key = _of_estimates(frame, estimate)
     elif "theory_error" in frame:
-        frame = frame.drop(columns=["patterns", "kept"], errors="ignore")
-        frame = frame.rename(columns={"theory_error": "theory_stderr"})
-        frame["theory_stderr"] = frame["theory_stderr"].where(frame["theory_stderr"] > 1e-5)
-        if frame["theory_stderr"].any():
-            below.append("After each theory: (numerical error in the last digits).")
+        frame, key = _of_predictions(frame)
+    frame = without_empty(_with_errors_in_brackets(frame))
+    frame = frame.drop(columns=[name for name in MISHAPS if name in frame and not frame[name].any()])
+    frame, constants = _without_constants(frame, keep=(estimate, "theory", "note"))
+    frame, notes = with_footnotes(frame)
+    return frame, constants + key + notes
+
+
+def _of_estimates(frame: pd.DataFrame, estimate: str) -> tuple[pd.DataFrame, list[str]]:
+    """Write the details into the estimate and the note, and give the key to its brackets."""
+    rows = frame.astype(object).where(frame.notna(), math.nan).to_dict("records")
+    frame = frame.copy()
+    frame[estimate] = values = [_estimate(row, estimate) for row in rows]
+    frame["note"] = ["; ".join(_doubts(row)) for row in rows]
+    for name in DIGITS.keys() & set(frame):
+        frame[name] = [float(f"{row[name]:.{DIGITS[name]}g}") for row in rows]
+    hidden = [*DETAILS, "residual"] if "agreement" in frame else [*DETAILS]
+    used = [meaning for mark, meaning in BRACKETS.items() if any(value and mark in value for value in values)]
+    key = [f"After each {estimate}: {' '.join(used)}."] if used else []
+    return frame.drop(columns=hidden, errors="ignore"), key
+
+
+def _of_predictions(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """In a table of the theory alone, show the numerical errors that are large enough to matter."""
+    error = frame["theory_error"].where(frame["theory_error"] > 1e-5)
+    frame = frame.drop(columns=["patterns", "kept", "theory_error"], errors="ignore")
+    key = ["After each theory: (numerical error in the last digits)."] if error.any() else []
+    return frame.assign(theory_stderr=error), key
+
+
+def _with_errors_in_brackets(frame: pd.DataFrame) -> pd.DataFrame:
+    """Move each column ``NAME_stderr`` into the column ``NAME``."""
+    frame = frame.copy()
     for name in [name for name in frame.columns if str(name).endswith("_stderr")]:
         if (value := name.removesuffix("_stderr")) in frame:
-            pairs = zip(frame[value].astype(float), frame[name].astype(float), strict=True)
-            frame[value] = [with_error(*pair) for pair in pairs]
+            frame[value] = [*map(with_error, frame[value].astype(float), frame[name].astype(float))]
         if value in frame or value in DETAILS:
             del frame[name]
-    frame = without_empty(frame).drop(
-        columns=[n for n in MISHAPS if n in frame and not frame[n].any()], errors="ignore"
-    )
-    fixed = [
-        name
-        for name in frame
-        if name not in (estimate, "theory", "note") and frame[name].nunique(dropna=False) == 1
-    ]
-    if fixed and len(frame) > 1 and len(fixed) < frame.shape[1]:
-        below.insert(0, "In every row: " + ", ".join(f"{n} = {shown(frame[n].iloc[0])}" for n in fixed) + ".")
-        frame = frame.drop(columns=fixed)
-    frame, notes = with_footnotes(frame)
-    return frame, below + notes
+    return frame
+
+
+def _without_constants(frame: pd.DataFrame, keep: Collection[object]) -> tuple[pd.DataFrame, list[str]]:
+    """Put the columns that have one value into a sentence, unless no other would be left."""
+    fixed = [name for name in frame if name not in keep and frame[name].nunique(dropna=False) == 1]
+    if not fixed or len(frame) == 1 or len(fixed) == frame.shape[1]:
+        return frame, []
+    values = ", ".join(f"{name} = {shown(frame[name].iloc[0])}" for name in fixed)
+    return frame.drop(columns=fixed), [f"In every row: {values}."]
 
 
 def without_empty(frame: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from compare.csv_text import as_csv as as_csv
+from compare.csv_text import as_csv
 from sparse_perceptron.digest import digest, shown, with_footnotes, without_empty
 from sparse_perceptron.spelling import latex
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from compare.csv_text import as_csv
 from simulate.common import replacing
 from simulate.store import summary
 from sparse_perceptron import presets
 from sparse_perceptron.digest import digest
-from sparse_perceptron.output import as_csv, as_markdown
+from sparse_perceptron.output import as_markdown
 
 LIMITS = {"capacities": "Capacities", "rates": "Franz-Parisi rates"}
 CONVENTIONS = (

@@ -10,6 +10,7 @@ from compare.figures.curves import against_phi, capacity_points
 from compare.figures.panel import CAPACITY_LABEL, PHI_LABEL, Panel, Series
 from compare.figures.series import Member, in_panels
 from compare.figures.style import literal
+from compare.naming import model_description
 from compare.summary_table import ranked
 
 CEILING, DENSE = Series("best mask (estimate)"), Series("all weights")
@@ -23,7 +24,7 @@ def headline(analysis: Analysis, protocols: Collection[str] | None = None) -> It
     if not any(analysis.prunes(variant) for variant, _ in found):
         return
     for title, members in in_panels(model, found):
-        panel = Panel(title, PHI_LABEL, CAPACITY_LABEL, model=literal(analysis.description))
+        panel = Panel(title, PHI_LABEL, CAPACITY_LABEL, model=literal(model_description(model)))
         for member in members:
             with_theory(panel, analysis, member)
         if (variant := bounds.common(model, [member.variant for member in members])) is not None:

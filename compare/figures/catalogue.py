@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from compare.analysis import Analysis, default_labels
+from compare.analysis import Analysis
 from compare.csv_text import as_csv
 from compare.figures import capacity, learners, loads, potential, scaling, sweeps, weights
 from compare.figures.drawing import draw, save_images
@@ -17,6 +17,7 @@ from compare.figures.layout import chosen
 from compare.figures.overlay import overlaid
 from compare.figures.panel import Panel, as_table
 from compare.figures.style import literal, user_label
+from compare.naming import default_labels
 from simulate import Run
 from simulate.common import known_name, replacing
 from simulate.store import stored_share
@@ -64,9 +65,7 @@ def figure_data(runs: Runs, name: str, *, phi: float = 0.5, labels: Labels = Non
         is plain text, unless it starts with ``math:``, as in ``r"math:$\rho = 0.9$"``.
     """
     name, analyses = known_name(name, NAMES, "figure"), _labelled(runs, phi, labels)
-    table = _table(analyses, name)
-    _warn_of_absent(table, analyses, name)
-    return _with_completeness(table, analyses.values())
+    return _finished(_table(analyses, name), analyses, name)
 
 
 def plot(
@@ -93,8 +92,7 @@ def plot(
     table = chosen(table, panels)
     if ax is not None:
         table = table[table["panel"] < np.size(np.array(ax, object))]
-    _warn_of_absent(table, analyses, name)
-    return draw(_with_completeness(table, analyses.values()), ax, columns=columns)
+    return draw(_finished(table, analyses, name), ax, columns=columns)
 
 
 def save_figures(
@@ -115,14 +113,13 @@ def save_figures(
     """
     wanted = [known_name(name, [*NAMES, "all"], "figure") for name in _listed(names or [])]
     analyses, paths = _labelled(runs, phi, labels), []
-    if not wanted or "all" in wanted:
-        wanted = [
-            name for name in NAMES if wanted or any(name in made_for(each) for each in analyses.values())
-        ]
+    if "all" in wanted:
+        wanted = NAMES
+    elif not wanted:
+        usual = {name for each in analyses.values() for name in made_for(each)}
+        wanted = [name for name in NAMES if name in usual]
     for name in wanted:
-        table = _table(analyses, name)
-        _warn_of_absent(table, analyses, name)
-        paths += _save(_with_completeness(table, analyses.values()), Path(out) / name, columns)
+        paths += _save(_finished(_table(analyses, name), analyses, name), Path(out) / name, columns)
     return paths
 
 
@@ -176,7 +173,8 @@ def _labelled(runs: Runs, phi: float, labels: Labels) -> dict[str, Analysis]:
 
 def by_default_label(analyses: Sequence[Analysis]) -> dict[str, Analysis]:
     """Analyses under names that tell them apart."""
-    return dict(zip(map(literal, default_labels(analyses)), analyses, strict=True))
+    labels = default_labels([each.run for each in analyses])
+    return dict(zip(map(literal, labels), analyses, strict=True))
 
 
 def _listed(given: str | Sequence[str]) -> list[str]:
@@ -200,7 +198,9 @@ def _with_completeness(table: pd.DataFrame, analyses: Iterable[Analysis]) -> pd.
     return table
 
 
-def _warn_of_absent(table: pd.DataFrame, analyses: Mapping[str, Analysis], name: str) -> None:
+def _finished(table: pd.DataFrame, analyses: Mapping[str, Analysis], name: str) -> pd.DataFrame:
+    """The table as the user gets it, after a warning for each run that is absent from it."""
     if len(analyses) > 1 and len(table) and name != "phase-diagram":
         for label in (label for label in analyses if not (table["run"] == label).any()):
             warnings.warn(f"the run '{label}' has nothing in these panels of {name!r}", stacklevel=3)
+    return _with_completeness(table, analyses.values())

@@ -5,15 +5,16 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from compare import bounds
-from compare.analysis import Analysis, size_name
+from compare.analysis import Analysis
 from compare.figures.panel import Panel, Series
 from compare.figures.series import Member
+from compare.naming import size_name
 from compare.pointwise import fell_short
 from compare.predictions import Predicted, Predictor
-from compare.selection import is_selected, is_thin
+from compare.samples import is_selected
 from compare.variants import Variant
 from simulate.common import Floats
 
@@ -21,6 +22,7 @@ COSTLY = 1e-6  # a numerical error above this marks a value from a population, a
 FINE, SPARSE, FEWEST = 50, 10, 7  # values along a curve
 SPARSE_FRACTIONS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0)
 NEAR = 0.04  # in φ: a value that the tables have stands in for one this close
+FEW_TRIALS, FEWER = 30, 4  # a scout has fewer trials than the first, and another load so many times more
 BAYES = Series("Bayes-optimal")
 DRAWN = {"precision": 0.01}  # a line's width, for the capacities between the points: several times quicker
 
@@ -37,7 +39,12 @@ def representative(rows: pd.DataFrame) -> pd.DataFrame:
 
 def without_scouts(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
     """One curve's points, less those with which a run with a precision only sought the transition."""
-    return rows[~is_thin(rows["stored"])] if analysis.run.precisions else rows
+    if not analysis.run.precisions:
+        return rows
+    is_scout: pd.Series[bool] = (rows["stored"] < FEW_TRIALS) & (
+        FEWER * rows["stored"] <= rows["stored"].max()
+    )
+    return rows[~is_scout]
 
 
 def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) -> None:
@@ -50,6 +57,12 @@ def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) ->
     series = series._replace(detail=", ".join(filter(None, [series.detail, " and ".join(names)])))
     marks = np.where(np.isfinite(rows["n"]), "open", "points")
     panel.points(series, rows[x].astype(float), rows, "capacity", marks)
+
+
+def on_own_theory(panel: Panel, series: Series, rows: pd.DataFrame, x: str, y: str = "estimate") -> None:
+    """Rows of one size against a column, on a line through the predictions that they hold."""
+    panel.points(series._replace(detail=size_name(rows["n"].max())), rows[x], rows, y)
+    panel.joined_theory(series, rows, x)
 
 
 def against_phi(
@@ -105,11 +118,11 @@ def bayes_floor(
     analysis: Analysis,
     members: Iterable[Member],
     x: ArrayLike,
-    place: Callable[[Variant, float], tuple[Variant, float]],
+    place: Callable[[Variant, float], tuple[Variant, float]] = lambda variant, load: (variant, load),
 ) -> None:
     """Add the least generalisation error of any learner, once for each task among the members.
 
-    ``place`` gives the variant and the load that a member has at a value of ``x``.
+    ``place`` gives the variant and the load that a member has at a value of ``x``. By default that is a load.
     """
     model, values, floors = analysis.run.model, np.asarray(x, float), {}
     for series, variant, _ in members:
@@ -126,6 +139,11 @@ def at_load(
     """An observable's theory, as precisely as a line can show it."""
     effort = {} if observable == "success" else {"precision": 0.004}
     return analysis.predictor.at_load(variant, observable, size, load, phi, **effort)
+
+
+def spread_evenly(count: int, most: int) -> NDArray[np.int_]:
+    """At most so many of the positions in a sequence, from its first to its last."""
+    return np.unique(np.linspace(0, count - 1, most).round().astype(int))
 
 
 def span_of(rows: pd.DataFrame) -> tuple[float, float]:

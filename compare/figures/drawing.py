@@ -27,7 +27,7 @@ AXIS_ROOM = 0.55  # inches, for the ticks and label of the vertical axis
 FEW = 20  # a curve with fewer values is drawn smoothly through them
 
 
-class Record(Line2D):
+class DrawnRows(Line2D):
     """An empty line that keeps on the axes the rows that were drawn there, for a later call's legend."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
@@ -125,13 +125,14 @@ def _draw_anew(table: pd.DataFrame, columns: int | None) -> Figure:
     return sheet.figure
 
 
-def _records(ax: Axes) -> list[pd.DataFrame]:
-    return [line.rows for line in ax.lines if isinstance(line, Record)]
+def _drawn_rows(ax: Axes) -> list[pd.DataFrame]:
+    """What each earlier call drew on the axes."""
+    return [line.rows for line in ax.lines if isinstance(line, DrawnRows)]
 
 
 def _after_earlier_calls(panel: pd.DataFrame, ax: Axes) -> pd.DataFrame:
     """The panel with its symbols. It takes new ones, unless it only adds series to the last call's panel."""
-    if not (earlier := _records(ax)):
+    if not (earlier := _drawn_rows(ax)):
         return with_symbols(panel)
     last = earlier[-1]
     ours, theirs = (rows[rows["colour"] >= 0] for rows in (panel, last))
@@ -168,8 +169,8 @@ def _draw_panel(panel: pd.DataFrame, ax: Axes, width: float) -> pd.DataFrame:
         else:
             bars = np.array([rows["y"] - rows["low"], rows["high"] - rows["y"]], dtype=float).clip(0)
             ax.errorbar(x, rows["y"], bars, elinewidth=0.7, **looks(mark))
-    earlier = _records(ax)
-    ax.add_line(Record(panel))
+    earlier = _drawn_rows(ax)
+    ax.add_line(DrawnRows(panel))
     drawn, ours = pd.concat([*earlier, panel]).assign(panel=0), shared_title(pd.concat(earlier or [panel]))
     if ax.get_title(mpl.rcParams["axes.titlelocation"]).split() in ([], ours.split()):  # not the user's own
         ax.set_title(wrapped(shared_title(drawn), width - AXIS_ROOM - 0.1, "axes.titlesize"), usetex=False)

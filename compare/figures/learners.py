@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 
-from compare.analysis import Analysis, largest, nearest, size_name
+from compare.analysis import Analysis, largest, nearest
 from compare.figures.capacity import with_theory
 from compare.figures.curves import against_load, representative, span_of
 from compare.figures.loads import LABELS, widest
 from compare.figures.overlay import overlaid
 from compare.figures.panel import CAPACITY_LABEL, LOAD_LABEL, PHI_LABEL, Panel, Series, titled
-from compare.figures.series import MARGIN, colour_of, one_by_one, setting
-from compare.summary_table import is_control, reported
+from compare.figures.series import Member, colour_of, one_by_one, setting
+from compare.naming import size_name
+from compare.paired import paired_protocols
+from compare.variants import MARGIN
 
 
 def learners(analyses: Mapping[str, Analysis]) -> Iterator[Panel]:
@@ -28,38 +30,31 @@ def _panels(analysis: Analysis, protocols: set[str]) -> Iterator[Panel]:
                 panel, series._replace(detail=size_name(rows["n"].max())), analysis, rows, span_of(rows)
             )
             yield panel
-    best = dict(reported(analysis))
-    for member in one_by_one(analysis, analysis.capacities):
-        variant = member.variant
-        if (
-            variant.protocol in protocols
-            and variant in best
-            and analysis.prunes(variant)
-            and analysis.retrains(variant)
-        ):
-            panel = Panel(member.series.name, PHI_LABEL, CAPACITY_LABEL)
-            with_theory(panel, analysis, member._replace(rows=best[variant]))
+    best = {
+        variant: rows for variant, rows in analysis.reported_capacities() if variant.protocol in protocols
+    }
+    for series, variant, _ in one_by_one(analysis, analysis.capacities):
+        if variant in best and analysis.prunes(variant) and analysis.retrains(variant):
+            panel = Panel(series.name, PHI_LABEL, CAPACITY_LABEL)
+            with_theory(panel, analysis, Member(series, variant, best[variant]))
             yield panel
 
 
 def paired(analysis: Analysis) -> Iterator[Panel]:
     """The pruned vector's errors, less those of a random direction at the same overlap."""
-    rows = representative(analysis.paired)
-    if rows.empty:
+    model, rows = analysis.run.model, representative(analysis.paired)
+    if (names := paired_protocols(model)) is None or rows.empty:
         return
     rows = nearest(rows, "phi", analysis.phi)
-    model, title = analysis.run.model, "pruned vector − random direction at its overlap"
-    control = next(
-        variant for variant, _ in analysis.variants(analysis.run.points) if is_control(analysis, variant)
-    )
+    control, title = names[1], "pruned vector − random direction at its overlap"
     panel = Panel(
         titled(title, f"φ = {rows['phi'].iloc[0]:g}"), LOAD_LABEL, "difference in error fraction", joins=False
     )
-    axes = [axis for axis in model.protocols[control.protocol].parameters if axis in rows]
+    axes = [axis for axis in model.protocols[control].parameters if axis in rows]
     axes = [axis for axis in axes if rows[axis].nunique() > 1 or (axis == MARGIN and rows[axis].any())]
     for _, curve in rows.groupby(axes or ["phi"]):
         curve, level = largest(curve), titled(*(setting(axis, curve[axis].iloc[0]) for axis in axes))
-        series = Series("", colour_of(model, control.protocol), level, size_name(curve["n"].max()))
+        series = Series("", colour_of(model, control), level, size_name(curve["n"].max()))
         panel.points(series, curve["alpha"], curve, "difference")
     panel.curve(Series(), [0, max(2, rows["alpha"].max())], 0, "guide")
     yield panel

@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, largest, nearest, size_name
+from compare.analysis import Analysis, largest, nearest
 from compare.figures.curves import SPARSE, against_load, at_load, bayes_floor, representative, span_of
 from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, titled
 from compare.figures.series import Member, in_panels, one_by_one, phi_name, without_controls
 from compare.figures.style import literal
+from compare.naming import size_name
 
 LABELS = {
     "success": "success probability",
@@ -109,7 +110,7 @@ def _with_curves(panel: Panel, analysis: Analysis, members: list[Member]) -> Pan
             against_load(panel, series._replace(detail=detail), analysis, shown, span)
     if panel.y_label == LABELS["generalisation"]:
         loads = np.unique(np.linspace(*span, SPARSE))
-        bayes_floor(panel, analysis, members, loads, lambda variant, load: (variant, load))
+        bayes_floor(panel, analysis, members, loads)
     return panel
 
 

@@ -96,6 +96,11 @@ class Panel:
         within = (table["y"].ffill().notna() & table["y"].bfill().notna()).to_numpy()
         self.curve(series, np.asarray(x)[within], table["y"][within], table["kind"].ffill()[within])
 
+    def joined_theory(self, series: Series, rows: pd.DataFrame, x: str) -> None:
+        """Add a theory curve through the predictions of a table's rows, against its column ``x``."""
+        known = rows.dropna(subset="theory")
+        self.curve(series, known[x].astype(float), known["theory"], known["kind"])
+
     def label(self, series: Series, text: str, x: float, side: str) -> None:
         """Write along a series' curve, ``above`` or ``below`` it, in place of its entry in the legend."""
         self._add(series, mark="label", x=x, kind=side, note=text)

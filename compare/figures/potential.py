@@ -9,10 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 import theory
-from compare.analysis import Analysis, size_name
+from compare.analysis import Analysis
 from compare.figures.panel import GREY, Panel, Series, titled
 from compare.figures.series import colour_of
 from compare.figures.style import literal
+from compare.naming import size_name
 from compare.predictions import SOLVED
 
 OVERLAP_LABEL = "overlap p with the reference"

@@ -1,7 +1,6 @@
 """The figure of a study's theory, which needs no simulation."""
 
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from compare.analysis import model_description, size_name
 from compare.figures.curves import against_phi
 from compare.figures.drawing import draw
 from compare.figures.panel import CAPACITY_LABEL, PHI_LABEL, Panel, as_table, titled
-from compare.figures.series import in_panels
+from compare.figures.series import in_one_panel
 from compare.figures.style import literal
+from compare.naming import model_description, size_name
 from compare.predictions import Predictor
 from compare.variants import Variant, by_variant
 from simulate import Study, load_study
@@ -37,10 +36,8 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
     study = study if isinstance(study, Study) else load_study(study)
     predictor = Predictor.of(study)
     panel, reasons = Panel(literal(model_description(predictor.model)), PHI_LABEL, CAPACITY_LABEL), []
-    sizes = dict(_variants(study, predictor.model))
-    found = in_panels(predictor.model, [(variant, pd.DataFrame()) for variant in sizes], split=False)
-    for series, variant, _ in (member for _, members in found for member in members):
-        size, pruned = sizes[variant], predictor.model.protocols[variant.protocol].pruned
+    for series, variant, points in in_one_panel(predictor.model, _variants(study, predictor.model)):
+        size, pruned = int(points["n"].max()), predictor.model.protocols[variant.protocol].pruned
         limit = predictor.capacity(variant, 0.5 if pruned else 1.0)
         at = size if limit.theory == 0 and predictor.capacity(variant, 0.5, size).kind else None
         series, drawn = series._replace(name=titled(series.name, size_name(at or np.inf))), len(panel.parts)
@@ -57,9 +54,8 @@ def plot_prediction(study: Study | str | Path, ax: Axes | None = None) -> Figure
     return draw(as_table([panel]), ax)
 
 
-def _variants(study: Study, model: Identity) -> Iterator[tuple[Variant, int]]:
-    """Each variant that has a capacity, with the largest size of its grids."""
+def _variants(study: Study, model: Identity) -> list[tuple[Variant, pd.DataFrame]]:
+    """Each variant that has a capacity, with a point for each of its sizes."""
     points = point_table([grid.at_one_load() for grid in study.grids], model.protocols)
-    for variant, rows in by_variant(model, points):
-        if "success" in model.protocols[variant.protocol].observables:
-            yield variant, int(rows["n"].max())
+    with_success = [name for name, protocol in model.protocols.items() if "success" in protocol.observables]
+    return [*by_variant(model, points[points["protocol"].isin(with_success)])]

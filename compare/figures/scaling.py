@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, nearest, size_name
+from compare.analysis import Analysis, nearest
 from compare.figures.curves import without_scouts
 from compare.figures.panel import PHI_LABEL, Panel, Series, titled
-from compare.figures.series import in_panels, one_by_one, phi_name
+from compare.figures.series import in_one_panel, one_by_one, phi_name
+from compare.naming import size_name
 from compare.predictions import Predicted
 from compare.variants import Variant
 
@@ -27,12 +28,9 @@ def extrapolation(analysis: Analysis) -> Iterator[Panel]:
         yield panel
     residuals = Panel("every limit", PHI_LABEL, "limit − theory", joins=False)
     limits = [(variant, rows.dropna(subset=["slope", "theory"])) for _, variant, rows in fitted]
-    for _, members in in_panels(analysis.run.model, limits, split=False):
-        for place, (series, _, rows) in enumerate(members):
-            less = rows.assign(**{key: rows[key] - rows["theory"] for key in ("capacity", "low", "high")})
-            residuals.points(
-                series, less["phi"], less, "capacity", nudge=NUDGE * (place - (len(fitted) - 1) / 2)
-            )
+    for place, (series, _, rows) in enumerate(in_one_panel(analysis.run.model, limits)):
+        less = rows.assign(**{key: rows[key] - rows["theory"] for key in ("capacity", "low", "high")})
+        residuals.points(series, less["phi"], less, "capacity", nudge=NUDGE * (place - (len(fitted) - 1) / 2))
     if sum(map(len, residuals.parts)) > 1:
         residuals.curve(Series(), [0, 1.05], 0, "guide")
         yield residuals

@@ -1,6 +1,6 @@
 """The grammar of the figures: a protocol has a colour, and the values of its axes take markers or panels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
@@ -9,11 +9,9 @@ import pandas as pd
 from compare.analysis import Analysis
 from compare.figures.panel import Series, titled
 from compare.figures.style import PALETTE, literal
-from compare.summary_table import is_control
-from compare.variants import Variant
+from compare.variants import MARGIN, Variant
 from simulate.store import Identity
 
-MARGIN = "required_margin"
 FIRST_SHARED = 6  # the user's protocols never take the colours before this place: those of the commonest ones
 
 
@@ -57,41 +55,47 @@ def varied(variants: Iterable[Variant]) -> dict[str, list[str]]:
 
 def without_controls(analysis: Analysis, table: pd.DataFrame) -> list[tuple[Variant, pd.DataFrame]]:
     """The rows of each variant that figures show."""
-    return [
-        (variant, rows) for variant, rows in analysis.variants(table) if not is_control(analysis, variant)
-    ]
+    return [(variant, rows) for variant, rows in analysis.variants(table) if not analysis.is_control(variant)]
 
 
 def one_by_one(analysis: Analysis, table: pd.DataFrame) -> Iterator[Member]:
     """Each variant under its full name, for a panel of its own."""
-    for _, members in in_panels(analysis.run.model, without_controls(analysis, table), split=False):
-        for series, variant, rows in members:
-            yield Member(Series(titled(series.name, series.level), series.colour), variant, rows)
+    for series, variant, rows in in_one_panel(analysis.run.model, without_controls(analysis, table)):
+        yield Member(Series(titled(series.name, series.level), series.colour), variant, rows)
+
+
+def in_one_panel(
+    model: Identity, found: list[tuple[Variant, pd.DataFrame]], elsewhere: Collection[str] = ()
+) -> list[Member]:
+    """Variants as series. An axis that varies takes the marker, unless it is shown ``elsewhere``."""
+    axes, members = varied(variant for variant, _ in found), []
+    for variant, rows in found:
+        ours = axes[variant.protocol]
+        named = [(axis, value) for axis, value in variant.parameters if axis not in elsewhere]
+        fixed = tuple((axis, value) for axis, value in named if axis not in ours)
+        level = titled(*(setting(axis, value) for axis, value in named if axis in ours))
+        name = literal(variant._replace(parameters=fixed).title)
+        members.append(Member(Series(name, colour_of(model, variant.protocol), level), variant, rows))
+    return members
 
 
 def in_panels(
-    model: Identity, found: list[tuple[Variant, pd.DataFrame]], along: str = "", split: bool = True
+    model: Identity, found: list[tuple[Variant, pd.DataFrame]]
 ) -> Iterator[tuple[str, list[Member]]]:
     """Variants by the title of their panel.
 
-    With ``split``, the required margin, and each axis that several protocols all have, takes the panel. Any
-    other axis that varies takes the marker, apart from the one that the figure is drawn ``along``.
+    The required margin, and each axis that several protocols all have, takes the panel if it varies.
     """
     axes = varied(variant for variant, _ in found)
-    outer = [
-        axis
-        for axis in dict.fromkeys(axis for ours in axes.values() for axis in ours)
-        if split and axis != along
-        if axis == MARGIN
-        or (len(axes) > 1 and all(axis in model.protocols[name].parameters for name in axes))
-    ]
+
+    def takes_panel(axis: str) -> bool:
+        is_shared = len(axes) > 1 and all(axis in model.protocols[name].parameters for name in axes)
+        return is_shared or axis == MARGIN
+
+    outer = [*filter(takes_panel, dict.fromkeys(axis for ours in axes.values() for axis in ours))]
     panels: dict[tuple[float, ...], list[Member]] = {}
-    for variant, rows in found:
-        values, ours = dict(variant.parameters), axes[variant.protocol]
-        fixed = tuple((axis, value) for axis, value in values.items() if axis not in (*ours, *outer, along))
-        level = titled(*(setting(axis, values[axis]) for axis in ours if axis not in (*outer, along)))
-        name = literal(variant._replace(parameters=fixed).title)
-        member = Member(Series(name, colour_of(model, variant.protocol), level), variant, rows)
+    for member in in_one_panel(model, found, outer):
+        values = dict(member.variant.parameters)
         panels.setdefault(tuple(values.get(axis, 0.0) for axis in outer), []).append(member)
     for place, members in sorted(panels.items()):
         yield titled(*map(setting, outer, place)), members

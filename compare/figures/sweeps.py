@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from compare import bounds
-from compare.analysis import Analysis, nearest, size_name
+from compare.analysis import Analysis, nearest
 from compare.figures.curves import (
     DRAWN,
     FEWEST,
@@ -18,14 +18,16 @@ from compare.figures.curves import (
     capacity_points,
     is_costly,
     representative,
+    spread_evenly,
 )
 from compare.figures.loads import is_trivial, label_of, with_phi
 from compare.figures.panel import CAPACITY_LABEL, Panel, Series, titled
-from compare.figures.series import MARGIN, Member, in_panels, varied, without_controls
+from compare.figures.series import Member, in_one_panel, varied, without_controls
 from compare.figures.style import literal
+from compare.naming import size_name
 from compare.predictions import Predicted
 from compare.summary_table import ranked
-from compare.variants import Variant
+from compare.variants import MARGIN, Variant
 from simulate.common import Floats
 
 GARDNER = Series(r"Gardner's $\alpha_c(\kappa)$")
@@ -53,7 +55,7 @@ def parameters(analysis: Analysis) -> Iterator[Panel]:
         for observable, rows in means.groupby("observable", sort=False):
             if observable == "generalisation":  # which pruning may help at one load and harm at another
                 loads = np.sort(rows["alpha"].unique())
-                for load in loads[np.unique(np.linspace(0, len(loads) - 1, MOST_LOADS).round().astype(int))]:
+                for load in loads[spread_evenly(len(loads), MOST_LOADS)]:
                     yield _observable(analysis, axis, str(observable), rows[rows["alpha"] == load])
             elif observable != "success" or not has_capacity:
                 yield _observable(analysis, axis, str(observable), rows)
@@ -80,14 +82,13 @@ def _capacity(analysis: Analysis, axis: str) -> Panel:
     panel, members = _panel(analysis, axis, CAPACITY_LABEL, found)
     for series, variant, rows in with_phi(panel, analysis, members):
         capacity_points(panel, series, rows, axis)
-        known = rows.dropna(subset="theory")
-        if len(known) and (analysis.retrains(variant) or rows["n"].nunique() == 1):
+        if rows["theory"].notna().any() and (analysis.retrains(variant) or rows["n"].nunique() == 1):
             size = None if analysis.retrains(variant) or np.isinf(rows["n"].max()) else int(rows["n"].max())
             phi = rows["phi"].iloc[0] if size is None else max(round(rows["phi"].iloc[0] * size), 1) / size
             predict = partial(_capacity_at, analysis, phi, size, set(rows[axis]), axis)
             _predict_along(panel, series, variant, axis, rows[axis], predict)
         else:
-            panel.curve(series, known[axis].astype(float), known["theory"], known["kind"])
+            panel.joined_theory(series, rows, axis)
     if axis == MARGIN and members:
         margins = np.linspace(0, max(member.rows[axis].max() for member in members), 10)
         model, variants = analysis.run.model, [at(member.variant, axis, 0) for member in members]
@@ -147,9 +148,8 @@ def _panel(
     """An empty panel, and its curves: the variants that differ only along the axis, and share their φ."""
     families: dict[tuple[Variant, float], list[Member]] = {}
     found = [each for each in found if axis in dict(each[0].parameters)]
-    for _, members in in_panels(analysis.run.model, found, along=axis, split=False):
-        for member in members:
-            families.setdefault((at(member.variant, axis, 0), member.rows["phi"].iloc[0]), []).append(member)
+    for member in in_one_panel(analysis.run.model, found, [axis]):
+        families.setdefault((at(member.variant, axis, 0), member.rows["phi"].iloc[0]), []).append(member)
     curves = [
         family[0]._replace(rows=pd.concat([member.rows for member in family]).sort_values(axis))
         for family in families.values()

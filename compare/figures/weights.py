@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, largest, nearest, size_name
+from compare.analysis import Analysis, largest, nearest
 from compare.figures.curves import FEWEST, at_load, is_costly, representative
 from compare.figures.loads import LABELS
 from compare.figures.panel import PHI_LABEL, Panel, Series, titled
-from compare.figures.series import in_panels, one_by_one, phi_name, without_controls
+from compare.figures.series import in_one_panel, one_by_one, phi_name, without_controls
 from compare.intervals import mean_interval
-from compare.selection import is_selected
+from compare.naming import size_name
+from compare.samples import is_selected
 from compare.variants import Variant
 from simulate import Run
 from simulate.store import CELL
@@ -72,16 +73,13 @@ def _overlaps(analysis: Analysis) -> Panel:
     measured = without_controls(analysis, representative(analysis.means("overlap")))
     found = [(variant, _most_fractions(rows)) for variant, rows in measured if not variant.required_margin]
     found = [(variant, rows) for variant, rows in found if len(rows) > 1] or found
-    members = [each for _, members in in_panels(analysis.run.model, found, split=False) for each in members]
-    for series, variant, rows in members:
+    for series, variant, rows in in_one_panel(analysis.run.model, found):
         size, load = int(rows["n"].iloc[0]), rows["patterns"].iloc[0] / rows["n"].iloc[0]
         panel.points(series._replace(detail=f"{size_name(size)}, α = {load:.3g}"), rows["kept"] / size, rows)
         if analysis.prunes(variant):
             predict = partial(at_load, analysis, variant, "overlap", size, load)
-            fractions = (
-                np.linspace(0.15, 1, FEWEST if is_costly(predict(rows["kept"].iloc[0] / size)) else 22) ** 2
-            )
-            panel.prediction(series, fractions, predict)
+            count = FEWEST if is_costly(predict(rows["kept"].iloc[0] / size)) else 22
+            panel.prediction(series, np.linspace(0.15, 1, count) ** 2, predict)
     return panel
 
 

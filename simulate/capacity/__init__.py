@@ -8,6 +8,7 @@
 from simulate.capacity.crossing import Z95, Crossing, crossing
 from simulate.capacity.difference import difference, limit_of_difference
 from simulate.capacity.extrapolation import FEWEST_SIZES, Limit, extrapolate, fit_line, is_skewed, limit_of
+from simulate.capacity.notes import applying, as_note
 from simulate.capacity.outcomes import MOSTLY, capacity_at_size, has_limit, outcomes
 from simulate.capacity.target import size_to_add
 
@@ -17,6 +18,8 @@ __all__ = [
     "Z95",
     "Crossing",
     "Limit",
+    "applying",
+    "as_note",
     "capacity_at_size",
     "crossing",
     "difference",

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from simulate.capacity.notes import as_note
 from simulate.common import Floats
 
 Z95 = float(ndtri(0.975))
@@ -58,7 +59,7 @@ class Crossing:
 
     def noting(self, caveat: str) -> "Crossing":
         """The same, with one more note."""
-        return replace(self, note="; ".join(filter(None, [self.note, caveat])))
+        return replace(self, note=as_note(self.note, caveat))
 
 
 def bend(slope: Floats | float) -> Floats:
@@ -91,7 +92,7 @@ def crossing(outcomes: pd.DataFrame, size: int, tolerance: float = 0.0) -> Cross
     outcomes = outcomes.loc[:, outcomes.count() >= FEWEST_TRIALS]
     if outcomes.empty:
         return Crossing(note=f"fewer than {FEWEST_TRIALS} trials")
-    curve = _Curve(outcomes, size, tolerance)
+    curve = _Deviates(outcomes, size, tolerance)
     after, end, recovery = curve.first_fall()
     loads, excess = curve.loads[:end], curve.excess[:end]
     # Whatever the shape, the fall lies between loads that are clearly above and clearly below the level.
@@ -118,7 +119,7 @@ def crossing(outcomes: pd.DataFrame, size: int, tolerance: float = 0.0) -> Cross
     return found.noting(f"{'the error' if tolerance else 'success'} recovers at α = {recovery:g}")
 
 
-class _Curve:
+class _Deviates:
     """The mean outcome at each load, as a normal ``deviate`` from the level, and the deviates' covariance."""
 
     def __init__(self, outcomes: pd.DataFrame, size: int, tolerance: float) -> None:
@@ -169,7 +170,7 @@ class _Curve:
         return np.asarray(np.sqrt(((weights @ self.covariance) * weights).sum(axis=-1).clip(1e-24)))
 
 
-def _located(found: Crossing, curve: _Curve, after: int, end: int) -> Crossing:
+def _located(found: Crossing, curve: _Deviates, after: int, end: int) -> Crossing:
     """Fit a line in every window about the crossing, and take the root of the best."""
     x, z = np.log(curve.counts), curve.deviate
     used = ~curve.is_unanimous & (np.arange(len(x)) < end)

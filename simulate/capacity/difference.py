@@ -8,6 +8,7 @@ import numpy as np
 
 from simulate.capacity.crossing import Z95, Crossing
 from simulate.capacity.extrapolation import Limit, limit_of
+from simulate.capacity.notes import as_note
 
 
 def difference(one: Crossing, other: Crossing) -> Crossing:
@@ -20,7 +21,7 @@ def difference(one: Crossing, other: Crossing) -> Crossing:
     stderr = math.sqrt(one.stderr**2 + other.stderr**2 - 2 * covariance)
     room_for_lost = sum(each.high - each.low - 2 * Z95 * each.stderr for each in (one, other))
     half = Z95 * stderr + room_for_lost
-    note = "; ".join(dict.fromkeys(filter(None, [one.note, other.note])))
+    note = as_note(one.note, other.note)
     return Crossing(gap, stderr, gap - half, gap + half, note=note, doubtful=one.doubtful or other.doubtful)
 
 
@@ -47,5 +48,5 @@ def limit_of_difference(
         low=gap - Z95 * error,
         high=gap + Z95 * error,
         doubtful=one.doubtful or other.doubtful,
-        note="; ".join(dict.fromkeys(filter(None, [one.note, other.note]))),
+        note=as_note(one.note, other.note),
     )

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
 from simulate.capacity.crossing import Z95, Crossing
+from simulate.capacity.notes import applying, as_note
 from simulate.common import Floats, rounded_count
 from simulate.store import Identity
 
@@ -208,7 +209,7 @@ def extrapolate(
         p_value=p_value,
         shift=fit_from(first + 1, fit.power).limit - fit.limit,
         doubtful=any(doubts.values()),
-        note="; ".join(note for note, applies in notes.items() if applies),
+        note=applying(notes),
         sizes=tuple(n[first:]),
     )
 
@@ -218,7 +219,7 @@ def limit_of(found: Mapping[int, Crossing], kept_fraction: float, skewed: bool, 
     loads, errors = [each.load for each in found.values()], [each.stderr for each in found.values()]
     limit = extrapolate([*found], loads, errors, kept_fraction=kept_fraction, scale=scale, skewed=skewed)
     if doubts := ", ".join(str(size) for size in found if found[size].doubtful and size in limit.sizes):
-        note = "; ".join(filter(None, [limit.note, f"it rests on doubtful loads at N = {doubts}"]))
+        note = as_note(limit.note, f"it rests on doubtful loads at N = {doubts}")
         return replace(limit, doubtful=True, note=note)
     return limit
 

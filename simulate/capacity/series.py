@@ -32,10 +32,11 @@ class Sample(NamedTuple):
 
 
 @dataclass
-class Series:
-    """A block of trials has two loads, one for its even trials and one for its odd ones.
+class LoadSeries:
+    """The loads and trials that are planned for one curve at one size, and the crossing that they give.
 
-    They depend only on the blocks before it and not on the precision, so a finer run reuses every trial.
+    After the search, trials come in blocks. A block has two loads, one for its even trials and one for its
+    odd ones. They depend on the earlier blocks and not on the precision, so a finer run reuses every trial.
 
     Attributes
     ----------
@@ -73,7 +74,7 @@ class Series:
         """Whether it has an error bar that a plan can rest on."""
         return self.trials >= FIRST_BLOCK and self.found.stderr > 0
 
-    def start(self, hint: "Series | None") -> list[Sample]:
+    def start(self, hint: "LoadSeries | None") -> list[Sample]:
         """Plan the first loads: about the crossing of a smaller size, or else a ladder."""
         self._is_first, self.trials = hint is None, min(SCOUTS, self.most_trials)
         loads: tuple[float, ...] = LADDER

@@ -10,7 +10,7 @@ from typing import Any
 from simulate.capacity.difference import difference, limit_of_difference
 from simulate.capacity.extrapolation import is_skewed
 from simulate.capacity.outcomes import has_limit, outcomes
-from simulate.capacity.series import HIGHEST_LOAD, Sample, Series
+from simulate.capacity.series import HIGHEST_LOAD, LoadSeries, Sample
 from simulate.capacity.target import AIM, Target, cost
 from simulate.common import rounded_count
 from simulate.store.grid import Aim, Grid, Stage, with_defaults
@@ -44,7 +44,8 @@ def stages(
     while True:
         asked = {aim: stage for aim, target in targets.items() if (stage := target.next_stage())}
         if not asked:
-            if sum(_tighten(*pair) for pair in pairs):
+            tightened = [_tighten(*pair) for pair in pairs]
+            if any(tightened):
                 continue
             break
         planned = [
@@ -82,7 +83,7 @@ def _targets(grids: Sequence[Grid], model: Identity, fits: Callable[[int], objec
         most = max(grid.most_trials or MOST_TRIALS for grid in ours)
         sizes = sorted({size for grid in ours for size in grid.sizes})
         series = [
-            Series(size, most, aim.tolerance, [*fixed[*aim[:3], size]], _highest(model, size))
+            LoadSeries(size, most, aim.tolerance, [*fixed[*aim[:3], size]], _highest(model, size))
             for size in sizes
         ]
         spare = SPARE_SIZES if any(grid.adds_sizes for grid in ours) else ()

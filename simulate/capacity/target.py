@@ -8,7 +8,7 @@ import numpy as np
 
 from simulate.capacity.crossing import Crossing
 from simulate.capacity.extrapolation import FEWEST_SIZES, Limit, fit_power, limit_of, rounding_error
-from simulate.capacity.series import FIRST_BLOCK, Sample, Series
+from simulate.capacity.series import FIRST_BLOCK, LoadSeries, Sample
 
 LAXEST_SIZE = 3  # times the precision. Sizes that add little to the limit still test the form of its fit
 FINEST_SIZE = 0.4  # times the precision. If that does not pin the form down, a larger size is needed
@@ -48,7 +48,7 @@ class Target:
 
     precision: float
     phi: float
-    series: list[Series]
+    series: list[LoadSeries]
     spare_sizes: list[int] = field(default_factory=list)
     skewed: bool = False
     has_limit: bool = True
@@ -96,13 +96,13 @@ class Target:
                 return {}
 
     def _add_size(self) -> bool:
-        """Add the next size if the limit is wanting and only its sizes are to blame, and say whether."""
+        """Add the next size if only the sizes keep the limit from its precision. Returns whether it did."""
         limit, last = self.limit, self.series[-1]
         is_sound = all(each.is_open and not each.found.doubtful for each in self.series)
         is_wanting = self.has_limit and (limit.doubtful or not limit.error <= self.precision)
         if not (is_wanting and is_sound and self.spare_sizes):
             return False
-        self.series.append(Series(self.spare_sizes.pop(0), last.most_trials, last.tolerance))
+        self.series.append(LoadSeries(self.spare_sizes.pop(0), last.most_trials, last.tolerance))
         return True
 
     def _first_blocks(self) -> dict[int, list[Sample]]:
@@ -118,7 +118,7 @@ class Target:
             hint = each if each.found.stderr > 0 else hint
         return stage
 
-    def _step(self, series: Series) -> int:
+    def _step(self, series: LoadSeries) -> int:
         """The trials to have after the next stage, or 0 for no more. A long step stops short of the end."""
         final = self.foreseen.get(series.size, 0)
         if final <= series.trials or not series.is_open:

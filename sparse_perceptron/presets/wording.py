@@ -11,6 +11,7 @@ from compare.analysis import Analysis
 
 Row = Mapping[Any, Any]
 STANDARD_ERRORS = 3
+UNDECIDED = "there are too few trials to tell"
 
 
 def listed(heading: str, lines: Iterable[str]) -> str:
@@ -18,7 +19,7 @@ def listed(heading: str, lines: Iterable[str]) -> str:
     return "\n".join([heading, *(f"- {line}" for line in lines)])
 
 
-def with_error(value: float, error: float, places: int = 3) -> str:
+def plus_minus(value: float, error: float, places: int = 3) -> str:
     """Such as 1.536 ± 0.004. An error too small for that many places gets one more."""
     if 0 < error < 0.95 * 10.0**-places:
         places += 1
@@ -27,7 +28,7 @@ def with_error(value: float, error: float, places: int = 3) -> str:
 
 def capacity_of(row: Row) -> str:
     """A row of `compare.capacities`, with its statistical and systematic errors combined."""
-    return with_error(row["capacity"], float(np.hypot(row["stderr"], np.nan_to_num(row["systematic"]))))
+    return plus_minus(row["capacity"], float(np.hypot(row["stderr"], np.nan_to_num(row["systematic"]))))
 
 
 def is_tested(table: pd.DataFrame) -> "pd.Series[bool]":

@@ -4,8 +4,9 @@ import json
 import pandas as pd
 import pytest
 
+from compare.csv_text import as_csv
 from sparse_perceptron.options import numbers
-from sparse_perceptron.output import as_csv, as_latex
+from sparse_perceptron.output import as_latex
 
 COMPARE_KEYS = {"protocol", "n", "alpha", "phi", "observable", "trials", "estimate", "low", "high", "theory"}
 

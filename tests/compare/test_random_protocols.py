@@ -109,7 +109,7 @@ def misses(table):
 def estimates(study, folder, predicted=None):
     run = simulate.run(study, folder, jobs=1, progress=False)
     assert set(run.rows["outcome"]) == {"measured"}
-    table = measurements(run).query("observable != 'success'").assign(failed=False)
+    table = measurements(run).query("observable != 'success'")
     return with_predictions(table, Predictor.of(predicted or study))
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.special import bdtr, ndtr
 
-from simulate.capacity.series import Series
+from simulate.capacity.series import LoadSeries
 from simulate.capacity.stages import _outlook
 from simulate.capacity.target import Target, cost
 from simulate.store.grid import Grid
@@ -29,7 +29,7 @@ SLOW = normal(lambda size: 1.5 - 1 / size**0.5, lambda size: 1.2 / size**0.5)
 
 
 def pursue(rng, chance, sizes, precision, most=10**5, spare=()):
-    target, quantiles = Target(precision, 1.0, [Series(size, most) for size in sizes], [*spare]), {}
+    target, quantiles = Target(precision, 1.0, [LoadSeries(size, most) for size in sizes], [*spare]), {}
     while stage := target.next_stage():
         for each in (each for each in target.series if each.size in stage):
             drawn = quantiles.setdefault(each.size, rng.random(most))
@@ -112,7 +112,7 @@ def test_a_limit_on_the_trials_holds_and_is_named():
 
 def test_a_curve_that_is_still_sought_does_not_hide_the_error_and_the_work_left():
     measured = pursue(np.random.default_rng(4), cover, [50], 0.02)
-    measured.precision, sought = 0.002, Target(0.002, 1.0, [Series(50, 10**7)])
+    measured.precision, sought = 0.002, Target(0.002, 1.0, [LoadSeries(50, 10**7)])
     before = measured.series[0].trials
     measured.next_stage(), sought.next_stage()
     planned = [Grid(trials=100, sizes=(50,), protocols=())]

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from compare.analysis import size_name
-from compare.figures.curves import capacity_points
+from compare.figures.curves import capacity_points, on_own_theory
 from compare.figures.panel import CAPACITY_LABEL, PHI_LABEL, Panel, Series
 from sparse_perceptron.presets import Analyses, Illustration
 from sparse_perceptron.presets.inputs.photographs import CREDIT
@@ -23,7 +22,7 @@ def capacity(analyses: Analyses) -> Iterator[Panel]:
             panel = Panel(f"retrained, φ = {phi:g}", axis.replace("_", " "), CAPACITY_LABEL)
             for series, rows in _by_criterion(swept):
                 capacity_points(panel, series, rows, axis)
-                panel.curve(series, rows[axis], rows["theory"], rows["kind"])
+                panel.joined_theory(series, rows, axis)
             yield panel
 
 
@@ -36,8 +35,7 @@ def errors(analyses: Analyses) -> Iterator[Panel]:
             title = f"{'reconstructed' if repaired else 'not refitted'}, {place}"
             panel = Panel(title, axis.replace("_", " "), "error fraction")
             for series, rows in _by_criterion(swept):
-                panel.points(series._replace(detail=size_name(rows["n"].max())), rows[axis], rows)
-                panel.curve(series, rows[axis], rows["theory"], rows["kind"])
+                on_own_theory(panel, series, rows, axis)
             yield panel
 
 
@@ -49,7 +47,7 @@ def photographs(analyses: Analyses) -> Iterator[Panel]:
             panel = panels.setdefault(series.name, Panel(series.name, PHI_LABEL, CAPACITY_LABEL))
             capacity_points(panel, series._replace(level=level), rows, "phi")
             if study == "gaussian":
-                panel.curve(series._replace(level=level), rows["phi"], rows["theory"], rows["kind"])
+                panel.joined_theory(series._replace(level=level), rows, "phi")
     yield from panels.values()
 
 

@@ -2,10 +2,8 @@
 
 import pandas as pd
 
-from compare.agreement import assess
 from compare.analysis import Analysis, largest
 from compare.difference_table import differences, tested
-from compare.pointwise import with_predictions
 from compare.variants import Variant
 from sparse_perceptron.presets import Analyses
 
@@ -24,7 +22,7 @@ def errors_of(analysis: Analysis) -> pd.DataFrame:
     """The training errors at the largest size, and whether the cut is ``repaired``."""
     if (rows := largest(analysis.means("error"))).empty:
         return pd.DataFrame()
-    rows = assess(with_predictions(rows.assign(failed=False), analysis.predictor))
+    rows = analysis.judged(rows)
     return _named(analysis, rows).assign(repaired=rows["protocol"].str.endswith("-reconstruct"))
 
 
@@ -37,22 +35,17 @@ def leads(analyses: Analyses, criterion: str) -> pd.DataFrame:
             gaps = differences(analysis.run, protocol).query("observable == 'capacity'")
             names = rivals[["variant", "n", "phi", "criterion", "inputs"]]
             parts.append(gaps.merge(names.rename(columns={"variant": "second", "criterion": "rival"})))
-    gaps = pd.concat(parts).drop_duplicates(["rival", "inputs"]).reset_index(drop=True)
-    table = tested([gaps.assign(residual=gaps["difference"] / gaps["stderr"])])  # as one family of tests
-    return table.join(gaps[["rival", "inputs"]])
+    gaps = pd.concat(parts).drop_duplicates(["rival", "inputs"])
+    return tested([gaps.assign(residual=gaps["difference"] / gaps["stderr"])])  # as one family of tests
 
 
 def _named(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
     """With the columns ``criterion``, ``inputs`` and ``variant``."""
     model = analysis.run.model
     variants = [Variant.of(model, row) for row in rows.to_dict("records")]
-    plain = (
-        "patches"
-        if model.data
-        else "Gaussian inputs like the patches"
-        if model.covariance
-        else "independent inputs"
-    )
+    plain = "independent inputs"
+    if model.data or model.covariance:
+        plain = "patches" if model.data else "Gaussian inputs like the patches"
     settings = [
         ", ".join(f"{axis.removeprefix('input_')} {value:g}" for axis, value in each.parameters if value)
         for each in variants

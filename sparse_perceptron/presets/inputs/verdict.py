@@ -9,9 +9,9 @@ from compare.samples import sound
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.inputs.tables import AXES, PHI, capacities_of, errors_of, leads
 from sparse_perceptron.presets.paper.verdict import NEAR
-from sparse_perceptron.presets.wording import Row, agreement, listed, with_error
+from sparse_perceptron.presets.wording import UNDECIDED, Row, agreement, listed, plus_minus
 
-TOO_FEW = "There are too few trials to tell."
+TOO_FEW = f"{UNDECIDED.capitalize()}."
 
 
 def verdict(analyses: Analyses) -> list[str]:
@@ -72,7 +72,7 @@ def _best(analyses: Analyses, table: pd.DataFrame) -> str:
         if wins:
             top = seen.sort_values("difference").iloc[-1]
             line += (
-                f" Its largest lead is {with_error(top['difference'], top['stderr'])}, for {top['inputs']}."
+                f" Its largest lead is {plus_minus(top['difference'], top['stderr'])}, for {top['inputs']}."
             )
         lines.append(line)
     answer = f"Use {best}." if all(beaten) else "These trials are too few to show one that beats every other."
@@ -104,4 +104,4 @@ def _patches(table: pd.DataFrame) -> str:
 
 def _capacity(row: Row) -> str:
     theory = f" (theory {row['theory']:.3f}, {row['kind']})" if np.isfinite(row["theory"]) else ""
-    return f"{with_error(row['capacity'], row['stderr'])} for {row['inputs']}{theory}"
+    return f"{plus_minus(row['capacity'], row['stderr'])} for {row['inputs']}{theory}"

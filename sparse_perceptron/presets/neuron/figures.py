@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from compare.analysis import size_name
 from compare.figures.capacity import with_theory
+from compare.figures.curves import spread_evenly
 from compare.figures.panel import CAPACITY_LABEL, PHI_LABEL, Panel, Series
 from compare.figures.series import colour_of, in_panels
 from compare.figures.weights import distribution, histograms
+from compare.naming import size_name
 from compare.summary_table import ranked
 from sparse_perceptron.presets import Analyses, Illustration
 from sparse_perceptron.presets.neuron.synapses import by_coding_level, robustness, unpruned
@@ -27,7 +27,7 @@ def synapses(analyses: Analyses) -> Iterator[Panel]:
         bins = bins[bins["weight"] < LARGEST_WEIGHT]
         dense = Series("", colour_of(analysis.run.model, "dense"), learner, size_name(table["n"].max()))
         panel = Panel(learner, "weight, in units of the r.m.s.", "density")
-        shown = table.iloc[np.unique(np.linspace(0, len(table) - 1, SHOWN_LOADS).round().astype(int))]
+        shown = table.iloc[spread_evenly(len(table), SHOWN_LOADS)]
         for _, row in shown.groupby("alpha"):
             series = dense._replace(level=f"α = {row['alpha'].iloc[0]:g}")
             distribution(panel, analysis, series, bins.merge(row[["protocol", "n", "patterns"]]))

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, size_name
-from compare.summary_table import summary_of, total_error
+from compare.analysis import Analysis
+from compare.intervals import total_error
+from compare.naming import size_name
+from compare.summary_table import summary_of
 from sparse_perceptron.overview import formatted
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.neuron.synapses import by_coding_level, fraction_keeping, robustness, unpruned
-from sparse_perceptron.presets.wording import agreement, listed, with_error
+from sparse_perceptron.presets.wording import agreement, listed, plus_minus
 
 KEPT_CAPACITY = 0.9
 ACTIVE = 0.5  # the share of the synapses that are not silent at capacity
@@ -57,7 +59,7 @@ def _answer(table: pd.DataFrame) -> str:
     expected, _ = fraction_keeping(KEPT_CAPACITY, limits, "theory")
     predicted = f" (theory {expected:.2f})" if expected > 0 else ""
     return (
-        f"φ can fall to {with_error(phi, error, 2)}{predicted}. "
+        f"φ can fall to {plus_minus(phi, error, 2)}{predicted}. "
         f"So {ACTIVE - phi:.0%} of all synapses can go beyond the silent half, which is "
         f"{1 - phi / ACTIVE:.0%} of the active ones."
     )
@@ -67,7 +69,7 @@ def _silence(analysis: Analysis) -> Iterator[str]:
     if len(table := robustness(analysis)):
         ends = (
             f"At margin {row['margin']:.2f} (α = {row['alpha']:g}) the share is "
-            f"{with_error(row['estimate'], row['stderr'])}"
+            f"{plus_minus(row['estimate'], row['stderr'])}"
             + ("." if np.isnan(row["theory"]) else f"; theory {row['theory']:.3f}.")
             for row in table.iloc[[0, -1]].to_dict("records")
         )

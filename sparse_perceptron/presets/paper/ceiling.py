@@ -9,7 +9,7 @@ from compare.analysis import Analysis
 from compare.figures.capacity import headline
 from compare.figures.panel import CAPACITY_LABEL, Panel, Series
 from compare.figures.series import colour_of
-from compare.summary_table import total_error
+from compare.intervals import total_error
 from sparse_perceptron.digest import with_error
 from sparse_perceptron.output import as_markdown
 from sparse_perceptron.presets import Analyses, Illustration, Section

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, largest, nearest, size_name
+from compare.analysis import Analysis, largest, nearest
+from compare.naming import size_name
 from compare.samples import sound
 from compare.variants import Variant
 from sparse_perceptron.presets.wording import capacity_of

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from compare.analysis import Analysis, size_name
+from compare.analysis import Analysis
 from compare.figures import capacity, catalogue, learners, potential
 from compare.figures.overlay import overlaid
 from compare.figures.panel import Panel, Series, titled
 from compare.figures.series import colour_of
+from compare.naming import size_name
 from sparse_perceptron.presets import Analyses, Illustration
 
 STORY = {

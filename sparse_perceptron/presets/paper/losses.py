@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from compare.analysis import largest, learner_name, size_name
+from compare.analysis import largest
 from compare.figures.curves import against_load, span_of
 from compare.figures.loads import LABELS
 from compare.figures.panel import LOAD_LABEL, Panel
 from compare.figures.series import one_by_one
+from compare.naming import learner_name, size_name
 from sparse_perceptron.digest import with_error
 from sparse_perceptron.output import as_markdown
 from sparse_perceptron.presets import Analyses, Illustration, Section

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 import theory
-from compare.analysis import Analysis, nearest, size_name
+from compare.analysis import Analysis, nearest
 from compare.bounds import ceiling
+from compare.naming import size_name
 from compare.predictions import ENSEMBLES, SOLVED
 from compare.summary_table import ranked, summary_of
 from compare.variants import Variant

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
-from compare.analysis import Analysis, nearest, size_name
-from compare.figures.curves import SPARSE, bayes_floor
+from compare.analysis import Analysis, nearest
+from compare.figures.curves import SPARSE, bayes_floor, on_own_theory
 from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, Series
 from compare.figures.series import one_by_one
 from compare.samples import FEWEST_QUOTED, sound
@@ -23,21 +22,21 @@ def error_against_phi(analyses: Analyses) -> Iterator[Panel]:
     loads = errors_of(analyses["main"])
     for load in sorted({nearest(loads, "alpha", each)["alpha"].max() for each in SHOWN_LOADS}):
         for density, analysis in by_density(analyses).items():
-            errors = nearest(errors_of(analysis), "alpha", load)
-            errors = errors[errors["trials"] >= FEWEST_QUOTED]
-            title = f"teacher density {density:g}, α = {errors['alpha'].max():g}"
-            panel = Panel(title, PHI_LABEL, ERROR_LABEL, "log")
-            for series, variant, rows in one_by_one(analysis, errors):
-                _on_theory(panel, series, rows["phi"], rows)
-                if not analysis.prunes(variant):
-                    panel.curve(
-                        Series("level of the dense weights"),
-                        [errors["phi"].min(), 1],
-                        rows["estimate"].iloc[0],
-                        "guide",
-                    )
-            _floor(panel, analysis, errors, [errors["phi"].min(), 1], errors["alpha"].max())
-            yield panel
+            yield _at_load(analysis, density, load)
+
+
+def _at_load(analysis: Analysis, density: float, load: float) -> Panel:
+    errors = nearest(errors_of(analysis), "alpha", load)
+    errors = errors[errors["trials"] >= FEWEST_QUOTED]
+    load, ends = errors["alpha"].max(), [errors["phi"].min(), 1]
+    panel = Panel(f"teacher density {density:g}, α = {load:g}", PHI_LABEL, ERROR_LABEL, "log")
+    members = [*one_by_one(analysis, errors)]
+    for series, variant, rows in members:
+        on_own_theory(panel, series, rows, "phi")
+        if not analysis.prunes(variant):
+            panel.curve(Series("level of the dense weights"), ends, rows["estimate"].iloc[0], "guide")
+    bayes_floor(panel, analysis, members, np.unique(ends), lambda variant, _: (variant, load))
+    return panel
 
 
 def error_against_load(analyses: Analyses) -> Iterator[Panel]:
@@ -47,15 +46,17 @@ def error_against_load(analyses: Analyses) -> Iterator[Panel]:
         title, best = f"teacher density {density:g}", best_fractions(analysis)
         panel = Panel(title, LOAD_LABEL, "error at the best φ")
         below.append(Panel(title, LOAD_LABEL, "best φ of those tried", joins=False))
-        for series, variant, rows in one_by_one(analysis, sound(errors_of(analysis))):
+        errors = errors_of(analysis)
+        members = [*one_by_one(analysis, sound(errors))]
+        for series, variant, rows in members:
             if analysis.prunes(variant):
                 ours = best[best["protocol"] == variant.name]
                 rows, helped = rows.merge(ours[["alpha", "phi"]]).sort_values("alpha"), ours[ours["helps"]]
                 fractions = helped.rename(columns={"phi_low": "low", "phi_high": "high"})
                 below[-1].points(series, helped["alpha"], fractions, "phi")
-            _on_theory(panel, series, rows["alpha"], rows)
-        loads = errors_of(analysis)["alpha"]
-        _floor(panel, analysis, sound(errors_of(analysis)), [*np.geomspace(loads.min(), loads.max(), SPARSE)])
+            on_own_theory(panel, series, rows, "alpha")
+        loads = np.unique(np.geomspace(errors["alpha"].min(), errors["alpha"].max(), SPARSE))
+        bayes_floor(panel, analysis, members, loads)
         yield panel
     yield from below
 
@@ -79,16 +80,3 @@ FIGURES = {
         "is at the best penalty and φ of those tried, and the theory is joined up from its values there.",
     ),
 }
-
-
-def _floor(panel: Panel, analysis: Analysis, rows: pd.DataFrame, x: list[float], load: float = 0) -> None:
-    """The Bayes-optimal error: at one load if that is given, and else at the loads ``x``."""
-    members = one_by_one(analysis, rows)
-    bayes_floor(panel, analysis, members, np.unique(x), lambda variant, value: (variant, load or value))
-
-
-def _on_theory(panel: Panel, series: Series, x: "pd.Series[float]", rows: pd.DataFrame) -> None:
-    """The theory is joined up from its values at the points."""
-    panel.points(series._replace(detail=size_name(rows["n"].max())), x, rows)
-    known = rows["theory"].notna()
-    panel.curve(series, x[known], rows["theory"][known], rows["kind"][known])

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare.agreement import assess
 from compare.analysis import Analysis, largest
 from compare.difference_table import differences
-from compare.pointwise import with_predictions
 from compare.samples import sound
 from compare.variants import Variant
 from sparse_perceptron.presets import Analyses
@@ -32,8 +30,7 @@ def errors_of(analysis: Analysis) -> pd.DataFrame:
 
     The other rows are left alone, since the theory of success would need the capacity at every φ.
     """
-    rows = largest(analysis.means("generalisation"))
-    return assess(with_predictions(rows.assign(failed=False), analysis.predictor))
+    return analysis.judged(largest(analysis.means("generalisation")))
 
 
 def best_fractions(analysis: Analysis) -> pd.DataFrame:

@@ -6,15 +6,13 @@ import numpy as np
 import pandas as pd
 
 from compare import bounds
-from compare.agreement import assess
-from compare.analysis import Analysis, largest, size_name
-from compare.difference_table import at_points, pairs_of, tested
-from compare.figures.curves import BAYES, SPARSE
+from compare.analysis import Analysis, largest
+from compare.difference_table import differences_in, pairs_of
+from compare.figures.curves import BAYES, SPARSE, on_own_theory
 from compare.figures.panel import LOAD_LABEL, Panel, Series
-from compare.pointwise import with_predictions
 from compare.variants import Variant
 from sparse_perceptron.presets import Analyses
-from sparse_perceptron.presets.wording import is_tested, listed, with_error
+from sparse_perceptron.presets.wording import UNDECIDED, is_tested, listed, plus_minus
 
 STUDY = "lasso"
 COLOURS = {"ridge": 0, "lasso": 1, "pruned": 2}
@@ -41,7 +39,7 @@ def best_settings(analysis: Analysis) -> pd.DataFrame:
         return pd.DataFrame()
     rows = largest(analysis.means("generalisation").query("not doubtful"))
     best = rows.loc[rows.groupby(["label_noise", "alpha", "protocol"])["estimate"].idxmin()]
-    best = assess(with_predictions(best.assign(failed=False), analysis.predictor))
+    best = analysis.judged(best)
     variants = [Variant.of(run.model, row) for row in best.to_dict("records")]
     best["first"] = [variant.name for variant in variants]
     best["bayes"] = [
@@ -49,8 +47,7 @@ def best_settings(analysis: Analysis) -> pd.DataFrame:
     ]
     best["capacity"] = [bounds.dense_capacity(run.model, variant) for variant in variants]
     lassos = best[best["protocol"] == "lasso"].rename(columns={"first": "second"})
-    pairs = pairs_of(run, "pruned", "lasso")
-    gaps = tested(part for pair in pairs for part in at_points(run, *pair, only="generalisation"))
+    gaps = differences_in(run, "generalisation", pairs_of(run, "pruned", "lasso"))
     gaps = gaps.assign(is_tested=is_tested(gaps), difference_stderr=gaps["stderr"])
     place = ["first", "n", "alpha", "phi"]
     gaps = gaps.merge(lassos[["second", "n", "alpha"]])
@@ -65,9 +62,7 @@ def against_load(analyses: Analyses) -> Iterator[Panel]:
     for noise, table in best_settings(analysis).groupby("label_noise"):
         panel = Panel(f"label noise {noise:g}", LOAD_LABEL, "generalisation error")
         for name, rows in table.groupby("protocol"):
-            series = Series(str(name), COLOURS[str(name)])
-            panel.points(series._replace(detail=size_name(rows["n"].max())), rows["alpha"], rows)
-            panel.curve(series, rows["alpha"], rows["theory"], rows["kind"])
+            on_own_theory(panel, Series(str(name), COLOURS[str(name)]), rows, "alpha")
         loads = np.unique(np.geomspace(table["alpha"].min(), table["alpha"].max(), SPARSE))
         variant = Variant("lasso", (("label_noise", table["label_noise"].max()),))
         panel.curve(BAYES, loads, [bounds.bayes_error(model, variant, load) for load in loads], "asymptotic")
@@ -86,7 +81,7 @@ def _line(table: pd.DataFrame) -> str:
     outcomes = np.select(
         [rows["differs"] & (rows["difference"] < 0), rows["differs"], rows["is_tested"]],
         ["pruning is better", "the lasso is better", "no difference is seen"],
-        "there are too few trials to tell",
+        UNDECIDED,
     )
     answer = "; ".join(
         f"{outcome} at α = {', '.join(f'{load:g}' for load in loads)}"
@@ -95,7 +90,7 @@ def _line(table: pd.DataFrame) -> str:
     last = table[table["alpha"] == table["alpha"].max()].sort_values("estimate")
     load, capacity, floor = last.iloc[0][["alpha", "capacity", "bayes"]]
     errors = ", ".join(
-        f"{row['protocol']} {with_error(row['estimate'], row['stderr'])}" for row in last.to_dict("records")
+        f"{row['protocol']} {plus_minus(row['estimate'], row['stderr'])}" for row in last.to_dict("records")
     )
     above = f", above the predicted capacity of {capacity:.2f}," if load > capacity else ""
     return f"{answer}. At α = {load:g}{above} the errors are: {errors}; Bayes-optimal {floor:.3f}."

@@ -8,7 +8,7 @@ import pandas as pd
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.teacher import lasso
 from sparse_perceptron.presets.teacher.generalisation import best_fractions, by_density, errors_of
-from sparse_perceptron.presets.wording import agreement, listed, with_error
+from sparse_perceptron.presets.wording import UNDECIDED, agreement, listed, plus_minus
 
 TERMS = (
     "Pruning helps if the error on fresh patterns "
@@ -45,7 +45,7 @@ def _answer(table: pd.DataFrame) -> str:
     untested = set(table.loc[~table["is_tested"], "alpha"]) - set(table.loc[table["helps"], "alpha"])
     table = table[~table["alpha"].isin(untested)]
     if table.empty:
-        return "there are too few trials to tell."
+        return f"{UNDECIDED}."
     return _gain(table) + (f" At {len(untested)} more loads there are too few trials." if untested else "")
 
 
@@ -55,7 +55,7 @@ def _gain(table: pd.DataFrame) -> str:
         least = table.sort_values("change").iloc[0]
         return (
             f"pruning is not seen to help at any of {len(loads)} loads ({_span('α', loads)}). The most "
-            f"favourable change in the error is {with_error(least['change'], least['change_stderr'], 4)}."
+            f"favourable change in the error is {plus_minus(least['change'], least['change_stderr'], 4)}."
         )
     best = helped.sort_values("estimate").drop_duplicates("alpha")
     top = best.assign(ratio=best["change"] / best["dense"]).sort_values("ratio").iloc[0]

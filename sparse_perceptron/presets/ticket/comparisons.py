@@ -3,10 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from compare.agreement import assess
 from compare.analysis import Analysis, largest
-from compare.difference_table import at_points, pairs_of, tested
-from compare.pointwise import with_predictions
+from compare.difference_table import differences_in, pairs_of
 
 TICKET = "late-rewound"
 RIVALS = ("before", "early-rewound", "late-fresh")
@@ -30,8 +28,7 @@ def task_name(analysis: Analysis) -> str:
 
 def errors_of(analysis: Analysis) -> pd.DataFrame:
     """The rows of `estimates` on the run's measure, at the largest size."""
-    rows = largest(analysis.means(measure_of(analysis)))
-    return assess(with_predictions(rows.assign(failed=False), analysis.predictor))
+    return analysis.judged(largest(analysis.means(measure_of(analysis))))
 
 
 def paired(analysis: Analysis) -> pd.DataFrame:
@@ -42,14 +39,14 @@ def paired(analysis: Analysis) -> pd.DataFrame:
     run, errors = analysis.run, errors_of(analysis)
     predicted = {variant: rows.iloc[0] for variant, rows in analysis.variants(errors)}
     pairs = [pair for rival in RIVALS for pair in pairs_of(run, rival, TICKET)]
-    table = tested(
-        largest(part) for pair in pairs for part in at_points(run, *pair, only=measure_of(analysis))
-    )
+    table = largest(differences_in(run, measure_of(analysis), pairs))
     theory = pd.DataFrame(
-        rival.columns
-        | {"first": rival.name, "kind": predicted[rival]["kind"]}
-        | {"theory": predicted[rival]["theory"] - predicted[ticket]["theory"]}
-        | {"theory_error": np.hypot(predicted[rival]["theory_error"], predicted[ticket]["theory_error"])}
+        {
+            "first": rival.name,
+            "kind": predicted[rival]["kind"],
+            "theory": predicted[rival]["theory"] - predicted[ticket]["theory"],
+            "theory_error": np.hypot(predicted[rival]["theory_error"], predicted[ticket]["theory_error"]),
+        }
         for rival, ticket in pairs
     )
     return table.merge(theory, on="first")[COLUMNS]

@@ -4,19 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from compare.analysis import Analysis, size_name
+from compare.analysis import Analysis
 from compare.bounds import bayes_error
-from compare.figures.curves import BAYES
+from compare.figures.curves import BAYES, on_own_theory
 from compare.figures.panel import Panel, Series
 from compare.figures.series import colour_of
 from sparse_perceptron.presets import Analyses, Illustration
-from sparse_perceptron.presets.ticket.comparisons import (
-    MEASURES,
-    errors_of,
-    measure_of,
-    paired,
-    task_name,
-)
+from sparse_perceptron.presets.ticket.comparisons import MEASURES, errors_of, measure_of, paired, task_name
 
 
 def errors(analyses: Analyses) -> Iterator[Panel]:
@@ -61,6 +55,5 @@ def _panel(analysis: Analysis, table: pd.DataFrame, y: str, y_label: str) -> Pan
     panel = Panel(title, "epochs after the cut", y_label, "log")
     for name, rows in table.groupby("protocol", sort=False):
         series = Series(str(name), colour_of(analysis.run.model, str(name)))
-        panel.points(series._replace(detail=size_name(rows["n"].max())), rows["epochs"], rows, y)
-        panel.curve(series, rows["epochs"], rows["theory"], rows["kind"])
+        on_own_theory(panel, series, rows, "epochs", y)
     return panel

@@ -4,9 +4,8 @@ import pandas as pd
 
 from sparse_perceptron.presets import Analyses
 from sparse_perceptron.presets.ticket.comparisons import MEASURES, errors_of, measure_of, paired, task_name
-from sparse_perceptron.presets.wording import Row, agreement, is_tested, listed, with_error
+from sparse_perceptron.presets.wording import UNDECIDED, Row, agreement, is_tested, listed, plus_minus
 
-TOO_FEW = "there are too few trials to tell"
 TERMS = (
     "A mask keeps the largest weights before, early in or late in gradient descent, and descent then starts "
     "again from the initial weights (rewound) or from new ones (fresh). Differences are on the same trials, "
@@ -52,7 +51,7 @@ def _answer(tables: dict[str, pd.DataFrame], ticket: str, rival: str) -> str:
         elif signs:
             outcome = "each is better in some cases"
         else:
-            outcome = "no difference is seen" if is_tested(rows).all() else TOO_FEW
+            outcome = "no difference is seen" if is_tested(rows).all() else UNDECIDED
         tasks.setdefault(outcome, []).append(task)
     text = "; ".join(f"{outcome} with {' and with '.join(names)}" for outcome, names in tasks.items())
     return f"{text[0].upper()}{text[1:]}."
@@ -79,5 +78,5 @@ def _gain_of_rewinding(rows: pd.DataFrame) -> str:
 
 
 def _gap(row: Row) -> str:
-    theory = with_error(row["theory"], row["theory_error"], 4)
-    return f"{with_error(row['difference'], row['stderr'], 4)} (theory {theory})"
+    theory = plus_minus(row["theory"], row["theory_error"], 4)
+    return f"{plus_minus(row['difference'], row['stderr'], 4)} (theory {theory})"
