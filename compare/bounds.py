@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,32 +16,29 @@ from theory import chain
 from theory.ceiling import best_mask
 
 
-def task_at(model: Identity, variant: Variant) -> chain.Task:
-    """The task on which a variant is measured, in the theory's terms. Raises `chain.NoTheory` without one."""
-    return Predictor(model).task(variant)
-
-
-def common(model: Identity, variants: Sequence[Variant]) -> Variant | None:
+def common(predictor: Predictor, variants: Sequence[Variant]) -> Variant | None:
     """One of the variants, if all have the same task and required margin, and so the same bounds."""
     with suppress(chain.NoTheory):
-        first, *others = ((task_at(model, variant), variant.required_margin) for variant in variants)
+        first, *others = ((predictor.task(variant), variant.required_margin) for variant in variants)
         return variants[0] if all(other == first for other in others) else None
     return None
 
 
-def dense_capacity(model: Identity, variant: Variant) -> float:
-    """Gardner's capacity of all N weights, at the variant's required margin."""
+def dense_capacity(predictor: Predictor, variant: Variant) -> float:
+    """Gardner's capacity of all N weights, at the variant's required margin. A table has no such limit."""
+    if predictor.model.data:
+        return np.nan
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        return float(
-            chain.capacity([chain.Train()], task_at(model, variant), variant.required_margin).capacity
-        )
+        task, margin = predictor.task(variant), variant.required_margin
+        capacity = partial(chain.capacity, [chain.Train()], task, margin)
+        return float(predictor.memory.recall(("dense", task, margin), capacity).capacity)
     return np.nan
 
 
 def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
     """The capacity of the best mask at each kept fraction, as N → ∞. It is an estimate."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        task = task_at(model, variant)
+        task = Predictor(model).task(variant)
         if task == chain.Task(positive=task.positive):
             return np.array(
                 [_best_mask(phi, variant.required_margin, task.positive) for phi in np.ravel(fractions)]
@@ -52,7 +49,7 @@ def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
 def bayes_error(model: Identity, variant: Variant, load: float) -> float:
     """The least generalisation error of any learner, as N → ∞. It holds for a teacher with free signs."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        task = task_at(model, variant)
+        task = Predictor(model).task(variant)
         density, noise = task.teacher_density, task.label_noise
         if density is not None and task == chain.Task(teacher_density=density, label_noise=noise):
             return _bayes(float(load), density, noise)

@@ -1,8 +1,9 @@
-"""What captions and legends call a model, a run and a size."""
+"""What captions and legends call a model, a run, a size and a tolerance."""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from simulate import Run
 from simulate.store import Identity
@@ -59,3 +60,9 @@ def model_name(model: Identity) -> str:
 def size_name(size: float) -> str:
     """Such as "N = 100"."""
     return "N → ∞" if np.isinf(size) else f"N = {size:.0f}"
+
+
+def tolerance_name(capacities: pd.DataFrame) -> str:
+    """Such as "tolerance = 0.01", or nothing if these capacities allow no error."""
+    values = sorted(set(capacities["tolerance"]))
+    return "tolerance = " + " or ".join(f"{value:g}" for value in values) if any(values) else ""

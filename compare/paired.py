@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from compare.difference_table import differences_in, pairs_of
+from compare.variants import with_axes
 from simulate import Run, open_run
 from simulate.steps import RandomDirection
 from simulate.store import Identity
@@ -38,7 +39,7 @@ def paired_test(run: str | Path | Run) -> pd.DataFrame:
     names = paired_protocols(run.model)
     table = differences_in(run, "error", pairs_of(run, *names) if names else [])
     table = table.rename(columns={"first_mean": "pruned", "second_mean": "random_direction"})
-    return table[COLUMNS]
+    return table.reindex(columns=with_axes(COLUMNS, run.model, names or [], after="phi"))
 
 
 def paired_protocols(model: Identity) -> tuple[str, str] | None:

@@ -11,7 +11,7 @@ import theory
 from compare.intervals import total_error
 from compare.predictions import Predictor
 from compare.samples import TIE_NOTE, flagged, is_selected, joined, means, mishaps
-from compare.variants import Variant, by_variant
+from compare.variants import Variant, by_variant, with_axes
 from simulate import Outcome, Run, open_run
 from simulate.capacity import Limit, applying, as_note, extrapolate
 from simulate.store import CELL
@@ -50,7 +50,7 @@ def rates(run: str | Path | Run) -> pd.DataFrame:
         for row in _rows(predictor, variant, trials)
     ]
     table.sort(key=lambda row: (measuring.index(row["protocol"]), row["phi"], row["alpha"]))
-    frame = pd.DataFrame(table).reindex(columns=COLUMNS)
+    frame = pd.DataFrame(table).reindex(columns=with_axes(COLUMNS, run.model, measuring, after="p"))
     error = total_error(frame)
     frame["residual"] = ((frame["estimate"] - frame["theory"]) / error).mask(frame["doubtful"].astype(bool))
     counts = dict.fromkeys(["trials", "stored", "empty", "dof"], "Int64")

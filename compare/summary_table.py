@@ -10,6 +10,7 @@ import pandas as pd
 from compare.analysis import Analysis
 from compare.bounds import ceiling
 from compare.intervals import total_error
+from compare.naming import tolerance_name
 from compare.variants import MARGIN, Variant
 from simulate import Run
 
@@ -55,11 +56,12 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
     for variant, rows in series:
         zeros = [f"{axis} = 0" for axis, value in variant.parameters if not value and axis in swept]
         rows = rows[rows["phi"].isin(shown)]
+        name = ", ".join(filter(None, [variant.title, *zeros, tolerance_name(rows)]))
         best = np.where(rows["tolerance"] > 0, np.nan, ceiling(model, variant, rows["phi"].to_numpy()))
         rows = rows.assign(error=total_error(rows), ceiling=best, share=rows["capacity"] / best)
         for cell in rows.to_dict("records"):
             row = table.setdefault((variant, cell["n"]), variant.columns | {"n": cell["n"]})
-            row["protocol"] = ", ".join([variant.title, *zeros])
+            row["protocol"] = name
             row |= {f"{field} {cell['phi']:g}": cell[field] for field in FIELDS}
     axes = dict.fromkeys(axis for variant, _ in table for axis, _ in variant.parameters)
     columns = ["protocol", *axes, "n", *(f"{field} {phi:g}" for phi in shown for field in FIELDS)]

@@ -1,6 +1,6 @@
 """Variants: a protocol with a value for each of its parameters. Each is one curve of a figure."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -59,6 +59,13 @@ def by_variant(model: Identity, table: pd.DataFrame) -> Iterator[tuple[Variant, 
             continue
         for _, part in rows.groupby(["protocol", *names], observed=True):
             yield Variant.of(model, part.iloc[0]), part
+
+
+def with_axes(columns: list[str], model: Identity, protocols: Iterable[str], after: str) -> list[str]:
+    """The columns, and ``after`` one of them each axis of the protocols that they lack."""
+    axes = dict.fromkeys(axis for name in protocols for axis in model.protocols[name].parameters)
+    place = columns.index(after) + 1
+    return [*columns[:place], *(axis for axis in axes if axis not in columns), *columns[place:]]
 
 
 def with_columns(table: pd.DataFrame, model: Identity, columns: list[str]) -> pd.DataFrame:

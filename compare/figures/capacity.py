@@ -27,11 +27,9 @@ def headline(analysis: Analysis, protocols: Collection[str] | None = None) -> It
         panel = Panel(title, PHI_LABEL, CAPACITY_LABEL, model=literal(model_description(model)))
         for member in members:
             with_theory(panel, analysis, member)
-        if (variant := bounds.common(model, [member.variant for member in members])) is not None:
-            dense, best = (
-                bounds.dense_capacity(model, variant),
-                bounds.ceiling(model, variant, CEILING_FRACTIONS),
-            )
+        if (variant := bounds.common(analysis.predictor, [member.variant for member in members])) is not None:
+            dense = bounds.dense_capacity(analysis.predictor, variant)
+            best = bounds.ceiling(model, variant, CEILING_FRACTIONS)
             panel.curve(CEILING, CEILING_FRACTIONS, best, "estimate", high=dense)
             if np.isnan(best).all():
                 panel.curve(DENSE, [0, 1], dense, "guide")
@@ -41,14 +39,17 @@ def headline(analysis: Analysis, protocols: Collection[str] | None = None) -> It
 def with_theory(panel: Panel, analysis: Analysis, member: Member) -> None:
     """A variant's capacities against φ, on their curve.
 
-    Unchanged weights have no limit, so their curve is at the size of their points, if they share one.
+    Unchanged weights have no limit, so their curve is at the size of their points, if they share one. At a
+    tolerance, the curve joins the predictions of the points.
     """
     series, variant, rows = member
     capacity_points(panel, series, rows, "phi")
     sizes = rows.dropna(subset="capacity")["n"] if rows["capacity"].notna().any() else rows["n"]
     if not analysis.prunes(variant) or rows["theory"].isna().all():
         return
-    if analysis.retrains(variant):
+    if rows["tolerance"].any():
+        panel.joined_theory(series, rows, "phi")
+    elif analysis.retrains(variant):
         against_phi(panel, series, analysis.predictor, variant, measured=rows["phi"])
     elif sizes.nunique() == 1 and np.isfinite(size := sizes.iloc[0]):
         against_phi(panel, series, analysis.predictor, variant, int(size), rows["phi"])

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from compare import bounds
 from compare.analysis import Analysis
-from compare.figures.panel import Panel, Series
+from compare.figures.panel import Panel, Series, titled
 from compare.figures.series import Member
-from compare.naming import size_name
+from compare.naming import size_name, tolerance_name
 from compare.pointwise import fell_short
 from compare.predictions import Predicted, Predictor
 from compare.samples import is_selected
@@ -54,7 +54,7 @@ def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) ->
     names = [size_name(np.inf)] if len(finite) < len(sizes) else []
     if len(finite):
         names.append(size_name(finite.min()) + (f" to {finite.max():.0f}" if finite.nunique() > 1 else ""))
-    series = series._replace(detail=", ".join(filter(None, [series.detail, " and ".join(names)])))
+    series = series._replace(detail=titled(series.detail, tolerance_name(rows), " and ".join(names)))
     marks = np.where(np.isfinite(rows["n"]), "open", "points")
     panel.points(series, rows[x].astype(float), rows, "capacity", marks)
 

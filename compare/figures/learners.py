@@ -50,8 +50,8 @@ def paired(analysis: Analysis) -> Iterator[Panel]:
     panel = Panel(
         titled(title, f"φ = {rows['phi'].iloc[0]:g}"), LOAD_LABEL, "difference in error fraction", joins=False
     )
-    axes = [axis for axis in model.protocols[control].parameters if axis in rows]
-    axes = [axis for axis in axes if rows[axis].nunique() > 1 or (axis == MARGIN and rows[axis].any())]
+    parameters = model.protocols[control].parameters
+    axes = [axis for axis in parameters if rows[axis].nunique() > 1 or (axis == MARGIN and rows[axis].any())]
     for _, curve in rows.groupby(axes or ["phi"]):
         curve, level = largest(curve), titled(*(setting(axis, curve[axis].iloc[0]) for axis in axes))
         series = Series("", colour_of(model, control), level, size_name(curve["n"].max()))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 import theory
 from compare.analysis import Analysis
 from compare.figures.panel import GREY, Panel, Series, titled
-from compare.figures.series import colour_of
+from compare.figures.series import colour_of, setting
 from compare.figures.style import literal
 from compare.naming import size_name
 from compare.predictions import SOLVED
@@ -23,35 +23,42 @@ REFERENCES = {"gibbs": "Gibbs", "max-margin": "max-margin"}
 
 def potential(analysis: Analysis) -> Iterator[Panel]:
     """For each reference, the entropy s(p) and the rate s − ½ ln(1 − p²), with the measured points."""
-    model, learner = analysis.run.model, analysis.run.model.learner
+    model = analysis.run.model
     measured = analysis.rates.query("phi == 1").dropna(subset="estimate")
-    for protocol, rows in measured.groupby("protocol", sort=False):
-        best = rows.drop_duplicates(["alpha", "p"], keep="last")
-        name = str(protocol) if measured["protocol"].nunique() > 1 else ""
-        title = literal(titled(name, f"reference: {REFERENCES.get(learner, learner)}"))
-        entropy = Panel(title, OVERLAP_LABEL, "potential s(p)")
-        rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
-        for _, load in best.groupby("alpha"):
-            alpha = load["alpha"].iloc[0]
-            series = Series("", colour_of(model, str(protocol)), f"α = {alpha:g}")
-            for _, size in load.groupby("n"):
-                placed = series._replace(detail=size_name(size["n"].iloc[0]))
-                mark = "points" if np.isinf(size["n"].iloc[0]) else "open"
-                rate.points(placed, size["p"], size, mark=mark)
-                slice_entropy = np.log1p(-(size["p"] ** 2)) / 2
-                shifted = size.assign(
-                    **{key: size[key] + slice_entropy for key in ("estimate", "low", "high")}
-                )
-                entropy.points(placed, size["p"], shifted, mark=mark)
-            if load["theory"].notna().any():
-                question = "potential", alpha, learner
-                curve = pd.DataFrame(
-                    analysis.predictor.memory.recall(question, partial(_solutions, alpha, learner))
-                )
-                entropy.curve(series, curve["p"], curve["entropy"], curve["kind"])
-                near = curve[curve["p"] >= best["p"].min() - 0.05]
-                rate.curve(series, near["p"], near["rate"], near["kind"])
-        yield from (entropy, rate)
+    reference = f"reference: {REFERENCES.get(model.learner, model.learner)}"
+    for protocol in measured["protocol"].unique():
+        name = protocol if measured["protocol"].nunique() > 1 else ""
+        axes = [axis for axis in model.protocols[protocol].parameters if axis != "p"]
+        for _, rows in measured[measured["protocol"] == protocol].groupby(["protocol", *axes]):
+            settings = [setting(axis, rows[axis].iloc[0]) for axis in axes]
+            title = titled(literal(name), *settings, literal(reference))
+            yield from _entropy_and_rate(analysis, rows, title, colour_of(model, protocol))
+
+
+def _entropy_and_rate(analysis: Analysis, rows: pd.DataFrame, title: str, colour: int) -> tuple[Panel, Panel]:
+    """The two panels of rates that differ only in load, overlap and size. A limit stands for its sizes."""
+    learner, best = analysis.run.model.learner, rows.drop_duplicates(["alpha", "p"], keep="last")
+    entropy = Panel(title, OVERLAP_LABEL, "potential s(p)")
+    rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
+    for _, load in best.groupby("alpha"):
+        alpha = load["alpha"].iloc[0]
+        series = Series("", colour, f"α = {alpha:g}")
+        for _, size in load.groupby("n"):
+            placed = series._replace(detail=size_name(size["n"].iloc[0]))
+            mark = "points" if np.isinf(size["n"].iloc[0]) else "open"
+            rate.points(placed, size["p"], size, mark=mark)
+            slice_entropy = np.log1p(-(size["p"] ** 2)) / 2
+            shifted = size.assign(**{key: size[key] + slice_entropy for key in ("estimate", "low", "high")})
+            entropy.points(placed, size["p"], shifted, mark=mark)
+        if load["theory"].notna().any():
+            question = "potential", alpha, learner
+            curve = pd.DataFrame(
+                analysis.predictor.memory.recall(question, partial(_solutions, alpha, learner))
+            )
+            entropy.curve(series, curve["p"], curve["entropy"], curve["kind"])
+            near = curve[curve["p"] >= best["p"].min() - 0.05]
+            rate.curve(series, near["p"], near["rate"], near["kind"])
+    return entropy, rate
 
 
 def phase_diagram(analyses: Mapping[str, Analysis]) -> Iterator[Panel]:

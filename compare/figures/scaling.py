@@ -59,7 +59,7 @@ def collapse(analysis: Analysis) -> Iterator[Panel]:
 
 def decline(analysis: Analysis) -> Iterator[Panel]:
     """The 50% load with unchanged weights, against N."""
-    table = analysis.capacities.query("phi < 1").dropna(subset="trials")
+    table = analysis.capacities.query("phi < 1 and tolerance == 0").dropna(subset="trials")
     for series, variant, ours in one_by_one(analysis, table):
         if analysis.retrains(variant) or ours.dropna(subset="capacity")["n"].nunique() < 2:
             continue

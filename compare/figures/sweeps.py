@@ -82,7 +82,10 @@ def _capacity(analysis: Analysis, axis: str) -> Panel:
     panel, members = _panel(analysis, axis, CAPACITY_LABEL, found)
     for series, variant, rows in with_phi(panel, analysis, members):
         capacity_points(panel, series, rows, axis)
-        if rows["theory"].notna().any() and (analysis.retrains(variant) or rows["n"].nunique() == 1):
+        is_one_curve = not rows["tolerance"].any() and (
+            analysis.retrains(variant) or rows["n"].nunique() == 1
+        )
+        if is_one_curve and rows["theory"].notna().any():
             size = None if analysis.retrains(variant) or np.isinf(rows["n"].max()) else int(rows["n"].max())
             phi = rows["phi"].iloc[0] if size is None else max(round(rows["phi"].iloc[0] * size), 1) / size
             predict = partial(_capacity_at, analysis, phi, size, set(rows[axis]), axis)
@@ -91,9 +94,9 @@ def _capacity(analysis: Analysis, axis: str) -> Panel:
             panel.joined_theory(series, rows, axis)
     if axis == MARGIN and members:
         margins = np.linspace(0, max(member.rows[axis].max() for member in members), 10)
-        model, variants = analysis.run.model, [at(member.variant, axis, 0) for member in members]
-        if (shared := bounds.common(model, variants)) is not None:
-            dense = [bounds.dense_capacity(model, at(shared, axis, margin)) for margin in margins]
+        predictor, variants = analysis.predictor, [at(member.variant, axis, 0) for member in members]
+        if (shared := bounds.common(predictor, variants)) is not None:
+            dense = [bounds.dense_capacity(predictor, at(shared, axis, margin)) for margin in margins]
             panel.curve(GARDNER, margins, dense, "guide")
     return panel
 

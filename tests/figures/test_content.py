@@ -150,3 +150,46 @@ def test_each_learner_has_its_own_curve_through_its_points(run_of):
     curves = table.query("mark == 'curve'").groupby("level")["y"].first()
     assert set(curves.index) == set(table["level"]) == {"max-margin", "lp"}
     assert curves["lp"] > 0.01 > curves["max-margin"]
+
+
+def test_a_covariance_from_a_file_is_drawn_under_the_dense_capacity(run_of, tmp_path):
+    np.save(file := tmp_path / "covariance.npy", np.diag(np.linspace(0.5, 1.5, 20)))
+    run = run_of(sizes=20, trials=30, alphas=LOADS, covariance=str(file), protocols="random-retrain")
+    assert [*compare.figure_data(run, "headline").query("series == 'all weights'")["y"]] == [2, 2]
+
+
+def test_a_capacity_at_a_tolerance_says_so_and_lies_on_the_theory_of_that_tolerance(run_of):
+    keys = {"precision": 0.1, "tolerance": 0.03, "protocols": "magnitude"}
+    run = run_of(sizes=[30, 40], **keys)
+    predicted = compare.capacities(run).query("n == 40")["theory"].item()
+    curve = compare.figure_data(run, "headline").query("series.str.startswith('magn') and mark == 'curve'")
+    assert curve.query("x == 0.5")["y"].item() == pytest.approx(predicted)
+    assert "tolerance = 0.03" in curve["title"].iloc[0]
+    assert [*compare.summary(run)["protocol"]] == ["magnitude, unchanged, tolerance = 0.03"]
+    assert compare.figure_data(run, "decline").empty  # which is about no error at all
+
+
+def test_a_swept_capacity_at_a_tolerance_lies_on_the_theory_of_that_tolerance(run_of):
+    run = run_of(sizes=30, precision=0.1, tolerance=0.03, protocols="magnitude", input_spread=[0, 0.3])
+    curve = compare.figure_data(run, "parameters").query("panel == 0 and mark == 'curve'").set_index("x")
+    assert [*curve["y"][[0, 0.3]]] == pytest.approx([*compare.capacities(run).query("n == 30")["theory"]])
+
+
+def test_the_paired_test_finds_its_protocols_by_their_steps_and_keeps_axes_apart(run_of):
+    own = {"cut": ["train", "prune"], "turned": ["train", "prune", "random-direction"]}
+    run = run_of(sizes=20, trials=12, alphas=1, input_correlation=[0, 0.9], protocol=own)
+    errors = run.rows.groupby(["protocol", "input_correlation"], observed=True)["errors"].mean() / 20
+    table = compare.paired_test(run).set_index("input_correlation")
+    assert table["difference"].to_dict() == pytest.approx((errors["cut"] - errors["turned"]).to_dict())
+    levels = compare.figure_data(run, "paired").query("mark == 'points'")["level"]
+    assert [*levels] == ["input_correlation = 0", "input_correlation = 0.9"]
+
+
+def test_rates_along_an_axis_are_kept_apart(run_of):
+    keys = {"protocols": "rare-event", "overlaps": 0.9, "particles": 16, "phis": []}
+    run = run_of(sizes=10, trials=4, alphas=0.8, input_spread=[0.5, 1], **keys)
+    rates = compare.rates(run).query("n == 10")
+    assert [*rates["input_spread"]] == [0.5, 1]
+    drawn = compare.figure_data(run, "potential").query("y_label.str.startswith('rate')")
+    assert [*drawn["y"]] == [*rates["estimate"]]
+    assert drawn["title"].iloc[-1].startswith("input_spread = 1,")

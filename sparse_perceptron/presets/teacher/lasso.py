@@ -45,7 +45,7 @@ def best_settings(analysis: Analysis) -> pd.DataFrame:
     best["bayes"] = [
         bounds.bayes_error(run.model, *each) for each in zip(variants, best["alpha"], strict=True)
     ]
-    best["capacity"] = [bounds.dense_capacity(run.model, variant) for variant in variants]
+    best["capacity"] = [bounds.dense_capacity(analysis.predictor, variant) for variant in variants]
     lassos = best[best["protocol"] == "lasso"].rename(columns={"first": "second"})
     gaps = differences_in(run, "generalisation", pairs_of(run, "pruned", "lasso"))
     gaps = gaps.assign(is_tested=is_tested(gaps), difference_stderr=gaps["stderr"])
