@@ -71,7 +71,7 @@ def test_the_report_holds_every_studys_protocols(irregular, tmp_path):
     analyses = {"main": irregular, "regrow": regrown}
     text = "\n\n".join(verdict(analyses))
     assert text.count("A lower bound for the best mask") == 1
-    report = write_report(tmp_path, "paper", text, analyses, []).read_text("utf-8")
+    report = write_report(tmp_path, "quick", text, analyses, []).read_text("utf-8")
     assert re.search(
         r"## Capacities as N → ∞\n\n.*\n.*\n\| main +\| magnitude-retrain .* 1\.\d+\(\d+\)", report
     )
