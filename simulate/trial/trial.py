@@ -1,6 +1,7 @@
 """One trial: a sequence of patterns, and the states that steps have reached on it."""
 
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -55,7 +56,10 @@ class Trial:
             key = state, id(step)
             if (done := memo.get(key)) is None:
                 self._drawing = ()
-                done = memo[key] = step.apply(state, self), self._drawing, step  # which keeps its id in use
+                after = step.apply(state, self)
+                if self._drawing and after is state:  # else a repeat of the step would find this answer
+                    after = replace(state)
+                done = memo[key] = after, self._drawing, step  # holding the step keeps its id in use
             state, drawn, _ = done
             if state.weights is None:
                 break

@@ -134,3 +134,14 @@ def test_the_surgeons_updates_add_up_to_a_reconstruction(tmp_path, group):
     )
     assert cut.errors < plain.errors
     assert not group or ((cut.weights != 0).reshape(16, 4).sum(axis=1) == 1).all()
+
+
+def test_a_random_step_that_did_nothing_draws_again_when_repeated(tmp_path):
+    class Sometimes(simulate.Step):
+        def apply(self, state, trial):
+            if trial.rng("sometimes").random() < 0.5:
+                return state
+            return state.reweighted(trial.task, np.abs(state.weights))
+
+    steps = ["train", {"repeat": [Sometimes], "rounds": 30}]
+    assert (rows_of(tmp_path, steps, trials=20, sizes=40, alphas=0.5, phis=1)["overlap"] < 0.99).all()
