@@ -28,10 +28,11 @@ def at_unit_scale(weights: Floats) -> Floats:
     return weights / root_mean_square(weights)
 
 
+@cached()
 def magnitudes(weights: Floats) -> Floats:
     """|w| relative to the largest, equal for weights that tie once `snapped`."""
-    magnitude = np.abs(weights)
-    return np.asarray((magnitude / (magnitude.max() or 1.0)).round(TIE_DECIMALS))
+    magnitude, steps = np.abs(weights), 10.0**TIE_DECIMALS
+    return np.rint(magnitude / (magnitude.max() or 1.0) * steps) / steps
 
 
 def magnitude_order(weights: Floats) -> Indices:

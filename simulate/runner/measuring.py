@@ -1,5 +1,6 @@
 """Measuring cells of one trial, as a line for the store."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,8 +9,8 @@ from simulate.common.outcome import Outcome
 from simulate.observables import BIN_WIDTH, Readings, histogram, readings
 from simulate.plugins import one_line
 from simulate.solver import UndecidedError
-from simulate.store.grid import Cell, Parameters
-from simulate.store.lines import Line
+from simulate.store.grid import Cell
+from simulate.store.lines import Line, Row
 from simulate.study.model import Model
 from simulate.trial import State, Trial
 
@@ -32,43 +33,41 @@ def measure_cell(model: Model, trial: Trial, size: int, cell: Cell) -> tuple[Sta
 def measure(model: Model, size: int, index: int, cells: Sequence[Cell]) -> Line:
     """Measure each cell. One that raises is stored as such, and does not stop the others."""
     parameters = sorted({name for cell in cells for name, _ in cell.parameters})
-    line = Line(n=size, trial=index, parameters=parameters, values=[], results={})
-    values: dict[str, Any] = {}
+    results: dict[str, list[Row]] = defaultdict(list)
+    line = Line(n=size, trial=index, parameters=parameters, values=[], results=results)
+    values: dict[str, Any] = {}  # the names of the line's values, in order
     drawn = _with_histograms(model, size, index, cells)
-    trial: Trial | None = None
-    in_hand: Parameters = ()
-    is_swept = bool(model.identity.swept)
-    for cell in sorted(cells, key=model.task_values) if is_swept else cells:
-        rows = line["results"].setdefault(cell.protocol, [])
-        try:
-            task_values = model.task_values(cell) if is_swept else ()
-            if trial is None or task_values != in_hand:
-                trial, in_hand = model.trial(size, index, task_values), task_values
-            state, found = measure_cell(model, trial, size, cell)
-            outcome = state.outcome
-            if drawn and cell in drawn and state.weights is not None:
-                entry = cell.protocol, len(rows), BIN_WIDTH, *histogram(state.weights)
-                line.setdefault("histograms", []).append(entry)
-        except UndecidedError:
-            outcome, found = Outcome.UNDECIDED, {}
-        except (Exception, SystemExit) as error:
-            _pass_on_interrupt(error)
-            message = one_line(error)[:LONGEST_MESSAGE]
-            line.setdefault("raised", {}).setdefault(cell.protocol, message.encode(errors="replace").decode())
-            outcome, found = Outcome.RAISED, {}
-            trial = None  # an ensemble that raised has ended
-        row: list[Any] = [cell.patterns, cell.kept, int(outcome)]
-        if parameters:
-            row += map(dict(cell.parameters).get, parameters)
-        if found:
-            values.update(found)
-            # Eight digits are kept, so that the rounding of a warm start does not reach the store.
-            row += [
-                float(f"{each:.8g}") if isinstance(each, float) else each for each in map(found.get, values)
-            ]
-        while row[-1] is None:
-            row.pop()
-        rows.append(tuple(row))
+    for task_values, sharing in model.by_task(cells):
+        trial: Trial | None = None
+        for cell in sharing:
+            rows = results[cell.protocol]
+            try:
+                trial = trial or model.trial(size, index, task_values)
+                state, found = measure_cell(model, trial, size, cell)
+                outcome = state.outcome
+                if drawn and cell in drawn and state.weights is not None:
+                    entry = cell.protocol, len(rows), BIN_WIDTH, *histogram(state.weights)
+                    line.setdefault("histograms", []).append(entry)
+            except UndecidedError:
+                outcome, found = Outcome.UNDECIDED, {}
+            except (Exception, SystemExit) as error:
+                _pass_on_interrupt(error)
+                message = one_line(error)[:LONGEST_MESSAGE].encode(errors="replace").decode()
+                line.setdefault("raised", {}).setdefault(cell.protocol, message)
+                outcome, found = Outcome.RAISED, {}
+                trial = None  # an ensemble that raised has ended
+            row: list[Any] = [cell.patterns, cell.kept, int(outcome)]
+            if parameters:
+                row += map(dict(cell.parameters).get, parameters)
+            if found:
+                values.update(found)
+                for name in values:
+                    value = found.get(name)
+                    # Eight digits are kept, so that the rounding of a warm start does not reach the store.
+                    row.append(float(f"{value:.8g}") if value and type(value) is not int else value)
+            while row[-1] is None:
+                row.pop()
+            rows.append(tuple(row))
     line["values"] = [*values]
     if model.asked:
         line["asked"] = [*model.asked]

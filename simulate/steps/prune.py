@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field, StrictBool, model_validator
 
 from simulate.common.arrays import Floats, Indices
+from simulate.common.compiling import cached
 from simulate.common.keys import Real, Whole
 from simulate.common.weights import at_unit_scale, magnitudes, snapped
 from simulate.plugins import Plugin, Role, finite_vector, plugin_or
@@ -74,7 +75,7 @@ class Prune(Masking, frozen=True):
             return self._operated(state, trial, kept)
         if (ranks := trial.memo.get(key)) is None:  # one ranking serves every φ
             ranks = trial.memo[key] = self._ranks(state, trial)
-        return state.masked(trial.task, state.support[ranks < kept], rule)
+        return state.masked(trial.task, _highest(state.support, ranks, kept), rule)
 
     def _ranks(self, state: State, trial: Trial) -> Indices:
         """The place of each input of the support in the order of keeping. The protected ones come first."""
@@ -129,6 +130,11 @@ class Prune(Masking, frozen=True):
         after = state.reweighted(task, weights, np.sort(inputs[path.order[:kept]]), "surgeon")
         after.uncut = state.uncut or state
         return after
+
+
+@cached()
+def _highest(inputs: Indices, ranks: Indices, kept: int) -> Indices:
+    return inputs[ranks < kept]
 
 
 def _ranks_within(groups: Indices) -> Indices:

@@ -42,8 +42,11 @@ class Solves:
         start = (
             self._nearest(count, len(support), inputs) if min(count, len(support)) >= SWEEPS_FROM else None
         )
-        problem = task.problem(support)
-        solution = max_margin(problem.patterns, start, problem.positive, problem.threshold)
+        if task.signs is None and not task.threshold:  # the usual case, which needs no `Problem` made
+            solution = max_margin(task.columns(support), start)
+        else:
+            problem = task.problem(support)
+            solution = max_margin(problem.patterns, start, problem.positive, problem.threshold)
         if solution.separable:
             self._starts.append((count, inputs, solution.certificate))
             del self._starts[:-REMEMBERED]
