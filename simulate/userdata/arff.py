@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from simulate.userdata.dataset import check_size
-from simulate.userdata.layout import TextTable
+from simulate.userdata.text_table import TextTable
 
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 COMMENT = re.compile(rf"({QUOTED})|%.*")

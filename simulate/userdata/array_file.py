@@ -49,7 +49,6 @@ class ArrayFile:
             raise ValueError(f"name the array of labels with --label; the file holds {self._listed()}")
         else:
             column = label_column(names, options)
-            assert column is not None
             labels, source = table[:, column], titled(names[column])
         if len(table) != len(labels) == table.shape[1]:
             raise ValueError(f"expected P labels for P rows, not {self._listed()}; is --transpose needed?")
@@ -59,8 +58,8 @@ class ArrayFile:
 
     def _parts(self, options: Options) -> tuple[NDArray[Any], list[str], dict[str, NDArray[Any]], Options]:
         """The table, its columns' names, the vectors, and the options less the arrays that they ignore."""
-        arrays = {name: array for name, array in self.arrays.items() if name not in options.ignored}
-        options = replace(options, ignore=[each for each in options.ignored if each not in self.arrays])
+        arrays = {name: array for name, array in self.arrays.items() if name not in options.ignore}
+        options = replace(options, ignore=[each for each in options.ignore if each not in self.arrays])
         vectors = {name: each.ravel() for name, each in arrays.items() if 1 < each.size == max(each.shape)}
         matrices = [name for name, array in arrays.items() if array.ndim == 2 and array.size > 1]
         tables = [name for name in matrices if name not in vectors]
@@ -79,16 +78,16 @@ class ArrayFile:
         return ", ".join(f"{name} {array.shape}" for name, array in self.arrays.items()) or "no arrays"
 
 
+@reading_as("a complete NumPy file of plain arrays (pickles are never loaded)")
 def numpy_file(content: bytes) -> ArrayFile:
     """The arrays of ``numpy.save``, ``numpy.savez`` or ``scipy.sparse.save_npz``."""
-    with reading_as("a complete NumPy file of plain arrays (pickles are never loaded)"):
-        if not content.startswith(b"PK"):
-            return ArrayFile({"array": np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)})
-        with np.load(io.BytesIO(content), allow_pickle=False) as loaded:
-            check_bytes(sum(member.file_size for member in loaded.zip.infolist()))
-            if {"format", "shape", "data"} <= {*loaded}:
-                return ArrayFile({"array": dense(sparse.load_npz(io.BytesIO(content)))})
-            return ArrayFile({name: np.asarray(loaded[name]) for name in loaded})
+    if not content.startswith(b"PK"):
+        return ArrayFile({"array": np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)})
+    with np.load(io.BytesIO(content), allow_pickle=False) as loaded:
+        check_bytes(sum(member.file_size for member in loaded.zip.infolist()))
+        if {"format", "shape", "data"} <= {*loaded}:
+            return ArrayFile({"array": dense(sparse.load_npz(io.BytesIO(content)))})
+        return ArrayFile({name: np.asarray(loaded[name]) for name in loaded})
 
 
 def matlab_file(content: bytes) -> ArrayFile:
@@ -109,6 +108,7 @@ def matlab_file(content: bytes) -> ArrayFile:
     return ArrayFile(arrays)
 
 
+@reading_as("Octave's text")
 def octave_file(text: str) -> ArrayFile:
     """The full matrices among the variables that Octave's ``save`` wrote as text."""
     arrays = {}
@@ -124,6 +124,7 @@ def octave_file(text: str) -> ArrayFile:
     return ArrayFile(arrays)
 
 
+@reading_as("LIBSVM's format")
 def libsvm_file(text: str) -> ArrayFile:
     """The inputs and labels in LIBSVM's format, whose features are numbered from 0 or from 1."""
     from sklearn.datasets import load_svmlight_file

@@ -14,15 +14,9 @@ LABEL_HINT = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
-    """What the user says about a file. `read_patterns` describes the fields, except ``labelled``.
-
-    Attributes
-    ----------
-    labelled
-        Whether the file is read for its labels too, or for its inputs alone.
-    """
+    """What the user says about a file. `read_patterns` describes the fields."""
 
     label: Column | None = None
     ignore: Sequence[Column] = ()
@@ -30,18 +24,15 @@ class Options:
     decimal: str | None = None
     row_labels: int | None = None
     transpose: bool = False
-    labelled: bool = True
+    labelled: bool = True  # False if the file is read for its inputs alone
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         if self.row_labels is not None and self.row_labels < 0:
             raise ValueError(f"the number of columns of row labels cannot be {self.row_labels}")
-
-    @property
-    def ignored(self) -> Sequence[Column]:
-        """The columns to leave out, also if one was given without a list."""
-        return [self.ignore] if isinstance(self.ignore, Column) else self.ignore
+        if isinstance(self.ignore, Column):
+            self.ignore = [self.ignore]
 
 
 def numbered(width: int) -> list[str]:
@@ -70,16 +61,14 @@ def find_column(wanted: Column, names: Sequence[str]) -> int:
     raise ValueError(f"there is no column {text!r}: give a number from 1 to {len(names)}, or one of {listed}")
 
 
-def label_column(names: Sequence[str], options: Options) -> int | None:
-    """The index of the labels, by default the last. None if the table is read without labels."""
-    if not options.labelled:
-        return None
+def label_column(names: Sequence[str], options: Options) -> int:
+    """The index of the labels, by default the last."""
     return find_column(len(names) if options.label is None else options.label, names)
 
 
 def feature_columns(names: Sequence[str], label: int | None, options: Options) -> list[int]:
     """The indices of the columns that are neither the label, nor ignored, nor declared row labels."""
-    others = {label, *(find_column(column, names) for column in options.ignored)}
+    others = {label, *(find_column(column, names) for column in options.ignore)}
     columns = [index for index in range(options.row_labels or 0, len(names)) if index not in others]
     if not columns:
         raise ValueError("no feature column is left")

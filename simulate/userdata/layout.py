@@ -1,8 +1,8 @@
 """Where the patterns are in a text file: below its title and its header."""
 
 import re
+from collections.abc import Hashable
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,44 +11,35 @@ from simulate.userdata.cells import Cells, is_missing, is_word, label_key, numbe
 from simulate.userdata.columns import LABEL_NAME, Options
 from simulate.userdata.delimited import read_cells, split_comments
 from simulate.userdata.row_labels import are_row_names, labels_rows
-
-
-class TextTable(NamedTuple):
-    """Patterns as text, with the names in the header, if any, and each row's place in the file."""
-
-    cells: Cells
-    names: list[str]
-    places: list[str]
-    notes: list[str]
-    separator: str = ","
+from simulate.userdata.text_table import TextTable
 
 
 def find_table(text: str, options: Options) -> TextTable:
     """The table in ``text``, below any title and header."""
-    header, transpose = options.header, options.transpose
     lines, comments = split_comments(text)
     cells, starts, separator = read_cells(lines)
     top, width = _below_titles(cells, options)
     notes = [f"Line {line} is skipped as a title." for line in starts[:top]]
     cells, places = cells[top:], [f"line {line}" for line in starts[top:]]
-    if transpose:
+    if options.transpose:
         cells = cells[:, : _widths(cells).max()].T
         places, width = [f"transposed row {row + 1}" for row in range(len(cells))], cells.shape[1]
-    names, depth = [], int(_is_header(cells[:, :width], options))
-    above = comments[(comments.index < starts[top]) & (not (depth or transpose or header is False))]
-    # numpy.savetxt writes the header as a comment, whose separator need not be that of the rows.
-    for (line, comment), between in product(above[::-1].items(), (f"[,;\t{separator}]", r"[,;\s]+")):
-        parts = [part.strip(' "') for part in re.split(between, comment.rstrip(",; \t"))]
-        if len(parts) == width and _is_header(np.vstack([parts, cells[:, :width]]), options):
-            names, comments, notes = parts, comments.drop(line), [*notes, f"Line {line} names the columns."]
-            break
-    if depth or (header and not names):
-        width = width if transpose else int(_widths(cells[:1])[0])
+
+    names, depth, has_header = [], 0, _is_header(cells[:, :width], options)
+    if not has_header and not options.transpose:
+        above = comments[comments.index < starts[top]]
+        if found := _header_in_comment(above, cells[:, :width], separator, options):
+            line, names = found
+            comments = comments.drop(line)
+            notes.append(f"Line {line} names the columns.")
+    if has_header or (options.header and not names):
+        width = width if options.transpose else int(_widths(cells[:1])[0])
         depth = next((row for row in range(1, len(cells)) if not _adds_names(cells[row:])), 1)
         names = _names(cells[:depth, :width])
         notes += [f"{place.capitalize()} names the columns." for place in places[:depth]]
     if len(comments):
         notes.append(f"Comments are skipped: {len(comments)}, the first on line {comments.index[0]}.")
+
     if depth == len(cells):
         raise ValueError("there are no patterns below the header")
     for place, size, last in zip(
@@ -62,7 +53,19 @@ def find_table(text: str, options: Options) -> TextTable:
     return TextTable(cells[depth:, :width], names, places[depth:], notes, separator)
 
 
+def _header_in_comment(
+    comments: "pd.Series[str]", rows: Cells, separator: str, options: Options
+) -> tuple[Hashable, list[str]] | None:
+    """The line and the names of a header as ``numpy.savetxt`` writes it, with a separator of its own."""
+    for (line, comment), between in product(comments[::-1].items(), (f"[,;\t{separator}]", r"[,;\s]+")):
+        parts = [part.strip(' "') for part in re.split(between, comment.rstrip(",; \t"))]
+        if len(parts) == rows.shape[1] and _is_header(np.vstack([parts, rows]), options):
+            return line, parts
+    return None
+
+
 def _widths(cells: Cells) -> Cells:
+    """The length of each row, without the empty cells at its end."""
     return np.asarray(cells.shape[1] - (cells[:, ::-1] != "").argmax(axis=1))
 
 
@@ -77,10 +80,12 @@ def _below_titles(cells: Cells, options: Options) -> tuple[int, int]:
     if widths[last] == width - 1 > 1 and are_row_names(cells[last + 1 :, 0]):
         cells[last] = np.roll(cells[last], 1)
         return last, width
+    if transpose:
+        return short, width
     # A short row of several cells may be a damaged pattern, so it is a title only above a header.
-    titles = int(np.argmin([*(widths[:short] == 1), False]))
+    titles = next((row for row in range(short) if widths[row] > 1), short)
     headed = short > titles and (header or _is_header(cells[last:, :width], options))
-    return short if transpose else last if headed else titles, width
+    return last if headed else titles, width
 
 
 def _adds_names(rows: Cells) -> bool:

@@ -14,9 +14,9 @@ from simulate.userdata.arff import arff_table
 from simulate.userdata.array_file import ArrayFile, libsvm_file, matlab_file, numpy_file, octave_file
 from simulate.userdata.columns import Column, Options, refuse_labels_as_inputs
 from simulate.userdata.dataset import Dataset, real_inputs
-from simulate.userdata.frame_file import COLUMNAR, WORKBOOKS, columnar_text, workbook_text
+from simulate.userdata.frame_file import FEATHER, PARQUET, WORKBOOKS, columnar_text, workbook_text
 from simulate.userdata.layout import find_table
-from simulate.userdata.text_file import TextFile
+from simulate.userdata.text_table import TextTable
 from simulate.userdata.unpacking import unpacked
 
 NOT_READ = {
@@ -135,7 +135,7 @@ def _naming(path: object) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from error
 
 
-def _opened(path: Path, options: Options) -> ArrayFile | TextFile:
+def _opened(path: Path, options: Options) -> ArrayFile | TextTable:
     """The file's content, read by the format that its suffix or its first lines show."""
     content, suffix = unpacked(path)
     if suffix in NOT_READ:
@@ -144,14 +144,14 @@ def _opened(path: Path, options: Options) -> ArrayFile | TextFile:
         return numpy_file(content)
     if suffix == ".mat" and b"\0" in content[:128]:  # Octave and MATLAB also write text under this suffix
         return matlab_file(content)
-    if suffix in COLUMNAR:
+    if suffix in PARQUET + FEATHER:
         text = columnar_text(content, suffix, options.transpose)
         header = options.header if options.transpose else True
-        return TextFile(find_table(text, replace(options, header=header)))
+        return find_table(text, replace(options, header=header))
     if suffix in WORKBOOKS:
-        text, sheet = workbook_text(content, suffix)
+        text, sheet = workbook_text(content)
         table = find_table(text, options)
-        return TextFile(table._replace(notes=[f"The sheet {sheet!r} is read.", *table.notes]))
+        return replace(table, notes=[f"The sheet {sheet!r} is read.", *table.notes])
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     if OCTAVE.search(text, 0, 10_000):
         return octave_file(text)
@@ -160,5 +160,5 @@ def _opened(path: Path, options: Options) -> ArrayFile | TextFile:
     if ARFF.search(text, 0, 100_000):
         if options.transpose:
             raise ValueError("an ARFF file has a pattern in each row, so --transpose does not apply")
-        return TextFile(arff_table(text))
-    return TextFile(find_table(text, options))
+        return arff_table(text)
+    return find_table(text, options)

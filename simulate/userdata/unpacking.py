@@ -17,11 +17,11 @@ DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.op
 
 @contextmanager
 def reading_as(kind: str) -> Iterator[None]:
-    """Report a library's failure on a file as bad input. A damaged file can raise an error of any type."""
+    """Report any failure of a library as bad input: the file is damaged, or its reader is not installed."""
     try:
         yield
     except Exception as error:
-        raise ValueError(f"this cannot be read as {kind}: {error}") from error
+        raise ValueError(f"this cannot be read as {kind}: {' '.join(str(error).split())}") from error
 
 
 def check_bytes(count: int) -> None:

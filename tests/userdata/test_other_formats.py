@@ -173,7 +173,7 @@ def test_arff_names_and_classes_lose_their_quotes(tmp_path):
 def test_a_missing_engine_is_named(tmp_path, monkeypatch):
     workbook(tmp_path / "data.xlsx")
     monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(ValueError, match=r"Excel workbook.*pip install openpyxl"):
+    with pytest.raises(ValueError, match=r"Excel workbook.*pip.*install.*openpyxl"):
         read_patterns(tmp_path / "data.xlsx")
 
 

@@ -1,11 +1,14 @@
 """The inputs and labels in a table of text."""
 
 import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
 from simulate.common.arrays import Floats
-from simulate.userdata.cells import decimal_mark, is_missing, is_word, label_key, label_values, numbers
+from simulate.userdata.cells import Cells, decimal_mark, is_missing, is_word, label_key, label_values, numbers
 from simulate.userdata.columns import (
     LABEL_HINT,
     LABEL_NAME,
@@ -17,18 +20,33 @@ from simulate.userdata.columns import (
     titled,
 )
 from simulate.userdata.dataset import Dataset, two_classes
-from simulate.userdata.layout import TextTable
 from simulate.userdata.row_labels import LONG, labels_rows, rises
 
 
-class TextFile:
-    """A table of text, with a pattern in each row."""
+@dataclass
+class TextTable:
+    """Cells of text, with a pattern in each row.
 
-    def __init__(self, table: TextTable) -> None:
-        self.table, self.cells = table, table.cells
-        self.names = numbered(table.cells.shape[1])
-        for index, name in enumerate(table.names):
-            self.names[index] = name or self.names[index]
+    Attributes
+    ----------
+    header
+        The columns' headings, some of which may be blank. Empty if the file has none.
+    places
+        Where each row is in the file, for messages.
+    notes
+        What was taken for a title, a header or a comment.
+    """
+
+    cells: Cells
+    header: list[str]
+    places: list[str]
+    notes: list[str]
+    separator: str = ","
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each column's heading, or else its number."""
+        return [name or number for name, number in zip_longest(self.header, numbered(self.cells.shape[1]))]
 
     def inputs(self, options: Options) -> tuple[Floats, tuple[str, ...]]:
         """The features and their names."""
@@ -41,23 +59,22 @@ class TextFile:
         """The features with their labels."""
         self._refuse_value_as_name(options)
         target = label_column(self.names, options)
-        assert target is not None
         columns, notes = self._features(target, options)
         if options.label is None:
             self._refuse_other_labels(columns)
         inputs, heading = self._numbers(columns, options), titled(self.names[target])
-        labels, places = label_values(self.cells[:, target]), list(self.table.places)
-        if not self.table.names and labels.count(labels[0]) == 1:
+        labels, places = label_values(self.cells[:, target]), list(self.places)
+        if not self.header and labels.count(labels[0]) == 1:
             places[0] += " (use --header if it names the columns)"
         signs, classes = two_classes(np.array(labels, object), places, heading)
         features = tuple(self.names[column] for column in columns)
-        notes = [*self.table.notes, *notes, f"The labels are in {heading}."]
+        notes = [*self.notes, *notes, f"The labels are in {heading}."]
         return Dataset(inputs, signs, features, classes, tuple(notes))
 
     def _refuse_value_as_name(self, options: Options) -> None:
         """Without a header, a word in the first row is a value, and names no column."""
         for column, cell in enumerate(self.cells[0], 1):
-            if not self.table.names and is_word(cell) and cell.casefold() == str(options.label).casefold():
+            if not self.header and is_word(cell) and cell.casefold() == str(options.label).casefold():
                 raise ValueError(
                     f"the file has no header, and {cell!r} is in column {column}: use --label {column}"
                 )
@@ -78,11 +95,11 @@ class TextFile:
     def _argument(self, column: int) -> str:
         """How an option refers to a column: by its name if it has one of its own, or else by its number."""
         name = self.names[column]
-        return shlex.quote(name) if self.table.names.count(name) == 1 else str(column + 1)
+        return shlex.quote(name) if self.header.count(name) == 1 else str(column + 1)
 
     def _features(self, target: int | None, options: Options) -> tuple[list[int], list[str]]:
         """The indices of the features, and notes on the columns that do or may label the rows."""
-        cells, given, names = self.cells, self.table.names, self.names
+        cells, given, names = self.cells, self.header, self.names
         columns, notes = feature_columns(names, target, options), []
         while options.row_labels is None and len(columns) > 1:
             first, others = columns[0], [given[column] for column in columns[1:] if given]
@@ -103,7 +120,7 @@ class TextFile:
     def _numbers(self, columns: list[int], options: Options) -> Floats:
         """The values in these columns, or an error that names the first cell without one."""
         cells = self.cells[:, columns]
-        mark = options.decimal or decimal_mark(cells, self.table.separator)
+        mark = options.decimal or decimal_mark(cells, self.separator)
         values = numbers(cells, mark or ".")
         if mark and np.isfinite(values).all():
             return values
@@ -121,4 +138,4 @@ class TextFile:
             cause = f"{cell[:40]!r} is not a finite number with decimal mark {mark!r}"
         else:
             cause = f"{cell!r} may hold decimals or thousands; give the mark with --decimal"
-        raise ValueError(f"{self.table.places[row]}, {titled(self.names[column])}: {cause}")
+        raise ValueError(f"{self.places[row]}, {titled(self.names[column])}: {cause}")
