@@ -39,7 +39,10 @@ def checked_identity(prober: Prober, folder: Path, accept_changed_code: bool = F
     except ValueError as error:
         raise ValueError(f"{folder} holds a different study: {error}. Use another folder") from error
     if not accept_changed_code:
-        changed -= {place for place in changed - checked if any(_bears_on(place, name) for name in unsampled)}
+        unchecked = {
+            place for place in changed - checked if any(_bears_on(place, name) for name in unsampled)
+        }
+        changed -= unchecked  # which stays unlinked, so that the folder refuses it
     return _linked(identity, stored, changed, accept_changed_code)
 
 

@@ -114,7 +114,7 @@ def run(
     workers = workers_that_fit(model.grids, model.identity.protocols, jobs) if scheduler is None else 0
     packed = model if workers == 1 else pack(model)
 
-    errors: list[str] = []
+    first_error = ""
     with ExitStack() as stack:
         execute: Execute = partial(run_locally, jobs=workers)
         if scheduler is not None:
@@ -134,7 +134,7 @@ def run(
                 add_records(out, [record])
                 try:
                     _carry_out(plan, execute, append, out.name if progress else None, stage)
-                    errors += plan.errors
+                    first_error = first_error or plan.first_error
                     break
                 except WorkerLostError as error:
                     if not restarts_left:
@@ -148,8 +148,8 @@ def run(
                     "The budget ended before the run did%s. The same command goes on from here.", state
                 )
                 break
-    if errors:
-        warnings.warn(f"{errors[0]}. simulate.status counts such trials", RaisedWarning, stacklevel=2)
+    if first_error:
+        warnings.warn(f"{first_error}. simulate.status counts such trials", RaisedWarning, stacklevel=2)
     return open_run(out)
 
 

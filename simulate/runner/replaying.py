@@ -8,6 +8,7 @@ from simulate.common.arrays import Floats
 from simulate.common.counts import rounded_count
 from simulate.common.keys import in_one_line, known_name
 from simulate.common.streams import stream_checksums
+from simulate.plugins.loading import Loader
 from simulate.protocols import PROTOCOLS
 from simulate.runner.checking import checked_identity
 from simulate.runner.local import run_locally
@@ -17,12 +18,11 @@ from simulate.store.grid import Cell, without_defaults
 from simulate.store.run import Run, open_run
 from simulate.study import Study, load_study
 from simulate.study.building import read_protocol
-from simulate.study.grid import GridKeys
+from simulate.study.grid_keys import GridKeys
 from simulate.study.model import Model
-from simulate.study.own_code import Loaded
 from simulate.study.protocol import MARGIN
 from simulate.study.stored import stored_protocol
-from simulate.tasks import Inputs, Task
+from simulate.tasks import InputSource, Task
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,8 @@ def replay(
     instance = model.trial(n, trial, model.task_values(cell))
     state, found = measure_cell(model, instance, n, cell)
     task = instance.tasks(cell.patterns or int(found.get("value") or 0))
-    errors = None if found.get("errors") is None else int(found["errors"] or 0)
-    numbers = errors, found.get("margin"), found.get("overlap"), found.get("value")
+    errors, margin, overlap, value = map(found.get, ("errors", "margin", "overlap", "value"))
+    numbers = None if errors is None else int(errors), margin, overlap, value
     return Replay(
         task.patterns, state.dense, state.weights, state.outcome.label, *numbers, state.threshold, task
     )
@@ -108,7 +108,7 @@ def _stored_model(run: Run, name: str) -> Model:
         key: each.model_copy(update={"outdated": ""}) for key, each in stored.protocols.items() if key == name
     }
     stored.joined(stored.model_copy(update={"protocols": today, **stream_checksums()}))
-    return Model(stored, (), stored.task, Inputs(stored.patterns), {name: stored_protocol(stored, name)})
+    return Model(stored, (), stored.task, InputSource(stored.patterns), {name: stored_protocol(stored, name)})
 
 
 def _checked_model(run: Run, study: Study | str | Path, name: str) -> Model:
@@ -117,7 +117,7 @@ def _checked_model(run: Run, study: Study | str | Path, name: str) -> Model:
     run.model.joined(checked_identity(Prober(model, model, partial(run_locally, jobs=1)), run.folder))
     if name not in (*PROTOCOLS, *study.protocol):
         raise ValueError(f"the study does not define its protocol {name}")
-    return replace(model, protocols={name: model.protocols.get(name) or read_protocol(study, name, Loaded())})
+    return replace(model, protocols={name: model.protocols.get(name) or read_protocol(study, name, Loader())})
 
 
 def _cell(

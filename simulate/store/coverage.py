@@ -9,8 +9,8 @@ from simulate.common.outcome import NO_VERDICT
 from simulate.store.grid import Parameters
 from simulate.store.lines import Line, parameters_of, read_lines, trial_files
 
-Cells = frozenset[tuple[str, int, int, Parameters]]
-NONE: Cells = frozenset()
+CellSet = frozenset[tuple[str, int, int, Parameters]]
+NONE: CellSet = frozenset()
 
 
 class Coverage:
@@ -26,13 +26,13 @@ class Coverage:
         self.results = 0
         self.outcomes: set[int] = set()  # all that were seen
         self._left_out, self._asked = NO_VERDICT if settled else (), set(asked)
-        self._stored: dict[int, dict[int, Cells]] = defaultdict(dict)
+        self._stored: dict[int, dict[int, CellSet]] = defaultdict(dict)
         self._shared = lru_cache(maxsize=1024)(lambda cells: cells)
         for path in trial_files(folder):
             for _, line, _ in read_lines(path, containing):
                 self.add(line)
 
-    def cells(self, size: int, trial: int) -> Cells:
+    def cells(self, size: int, trial: int) -> CellSet:
         return self._stored[size].get(trial, NONE)
 
     def add(self, line: Line) -> bool:

@@ -44,22 +44,13 @@ def record(stored: dict[str, Any]) -> dict[str, Any]:
 def line(stored: Any) -> Any:
     """A line with the keys of format 2."""
     names = sorted(SETTINGS[protocol][0] for protocol in SETTINGS.keys() & stored["results"].keys())
-    results = {}
+    results: dict[str, list[tuple[Any, ...]]] = {}
     for protocol, rows in stored["results"].items():
         name, _, default = SETTINGS.get(protocol, (None, None, None))
-        if name is None:
-            blank = (None,) * len(names)
-            results[protocol] = [(row[0], row[1], row[3], *blank, *row[4:]) for row in rows]
-        else:
-            results[protocol] = [
-                (
-                    *row[:2],
-                    row[3],
-                    *(row[2] if each == name and row[2] != default else None for each in names),
-                    *row[4:],
-                )
-                for row in rows
-            ]
+        results[protocol] = []
+        for patterns, kept, setting, outcome, *values in rows:
+            parameters = [setting if each == name and setting != default else None for each in names]
+            results[protocol].append((patterns, kept, outcome, *parameters, *values))
     return stored | {"parameters": names, "values": VALUES, "results": results}
 
 

@@ -91,7 +91,9 @@ class Grid(BaseModel, frozen=True, extra="allow"):
 
     def aims(self, protocols: Mapping[str, Description]) -> Iterator[Aim]:
         """The curves that its precision applies to."""
-        for _, phi, cell in self.at_one_load().points(self.sizes[0], protocols) if self.precision else ():
+        if not self.precision:
+            return
+        for _, phi, cell in self.at_one_load().points(self.sizes[0], protocols):
             makes_errors = "error" in protocols[cell.protocol].observables
             yield Aim(cell.protocol, phi, cell.parameters, self.tolerance if makes_errors else 0.0)
 

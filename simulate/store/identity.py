@@ -200,15 +200,19 @@ class Identity(Stored, frozen=True):
             _require_same(key, *values)
         for size in self.covariances.keys() & other.covariances.keys():
             _require_same(f"covariance's digest at N={size}", self.covariances[size], other.covariances[size])
-        protocols = _united(self.protocols, other.protocols)
         return Identity(
             **mine | theirs,
             task=self.task,
             swept=self.swept,
             covariances=self.covariances | other.covariances,
-            protocols=dict(sorted(protocols.items(), key=lambda item: (item[1].rank, item[0]))),
+            protocols=in_table_order(_united(self.protocols, other.protocols)),
             code=_united(self.code, other.code),
         )
+
+
+def in_table_order(protocols: Mapping[str, Description]) -> dict[str, Description]:
+    """The built-in protocols first, and then the user's by name."""
+    return dict(sorted(protocols.items(), key=lambda item: (item[1].rank, item[0])))
 
 
 def is_same_result(one: float, other: float) -> bool:
@@ -219,7 +223,7 @@ def is_same_result(one: float, other: float) -> bool:
 def common(models: Iterable[Identity]) -> Identity:
     """The model that all describe. Two versions of a plug-in may be linked only by a third model."""
     joint, *waiting = models
-    joint = joint.joined(joint)
+    joint = joint.joined(joint)  # which puts the protocols of a lone model in order
     while waiting:
         refused = []
         for model in waiting:
@@ -228,7 +232,7 @@ def common(models: Iterable[Identity]) -> Identity:
             except ValueError:
                 refused.append(model)
         if len(refused) == len(waiting):
-            joint.joined(refused[0])
+            joint.joined(refused[0])  # raises, with the difference
         waiting = refused
     return joint
 

@@ -21,13 +21,13 @@ HEAD = ("patterns", "kept", "outcome")
 NAMED = b'"values"'  # in every line but those of format 1
 STRICT = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Code = Annotated[int, Field(ge=0, le=max(Outcome).value)]
+OutcomeCode = Annotated[int, Field(ge=0, le=max(Outcome).value)]
 Value = float | None
 
 
 def _head_then_values(_: Any, handler: Any) -> core_schema.CoreSchema:
     return core_schema.tuple_schema(
-        [*map(handler.generate_schema, (Count, Count, Code, Value))], variadic_item_index=3
+        [*map(handler.generate_schema, (Count, Count, OutcomeCode, Value))], variadic_item_index=3
     )
 
 
@@ -55,7 +55,9 @@ class Line(TypedDict):
 class _FirstFormatLine(TypedDict):
     n: Annotated[Count, Field(ge=1)]
     trial: Count
-    results: dict[str, list[tuple[Count, Count, float, Code, Count | None, Value, Value, Value, Value]]]
+    results: dict[
+        str, list[tuple[Count, Count, float, OutcomeCode, Count | None, Value, Value, Value, Value]]
+    ]
     raised: NotRequired[dict[str, str]]
 
 
@@ -89,23 +91,20 @@ def parameters_of(row: Row, line: Line) -> Parameters:
 
 
 def _parsed(text: bytes) -> Line | None:
-    line: Line
+    """None if the text is damaged."""
     try:
-        line = (
-            _LINE.validate_json(text)
-            if NAMED in text
-            else format1.line(_FIRST_FORMAT_LINE.validate_json(text))
-        )
+        if NAMED in text:
+            line = _LINE.validate_json(text)
+        else:
+            line = format1.line(_FIRST_FORMAT_LINE.validate_json(text))
     except ValidationError:
         return None
     width, results = len(HEAD) + len(line["parameters"]) + len(line["values"]), line["results"]
     if max(map(len, chain.from_iterable(results.values())), default=0) > width:
         return None
-    return (
-        None
-        if any(row >= len(results.get(name, ())) for name, row, *_ in line.get("histograms", ()))
-        else line
-    )
+    if any(row >= len(results.get(name, ())) for name, row, *_ in line.get("histograms", ())):
+        return None
+    return line
 
 
 @contextmanager

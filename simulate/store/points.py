@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import pandas as pd
 
@@ -42,7 +41,7 @@ def with_parameter_columns(cells: pd.DataFrame, protocols: Mapping[str, Descript
     )
     names = dict.fromkeys(name for protocol in protocols.values() for name in protocol.parameters)
     columns = pd.DataFrame(
-        [_columns(parameters, protocols[name]) for name, parameters in kinds],
+        [with_defaults(given, protocols[name]) | {"parameters": as_text(given)} for name, given in kinds],
         columns=["parameters", *names],
     ).astype({"parameters": str} | dict.fromkeys(names, float))
     return pd.concat([cells.drop(columns="parameters"), columns.take(codes).set_axis(cells.index)], axis=1)
@@ -52,18 +51,14 @@ def precisions_of(
     grids: Iterable[Grid], protocols: Mapping[str, Description]
 ) -> dict[tuple[str, float, str, float], float]:
     """The finest precision asked of a capacity, by protocol, φ, text of ``parameters`` and tolerance."""
-    asked = sorted(
-        (-grid.precision, (aim.protocol, aim.phi, as_text(aim.parameters), aim.tolerance))
-        for grid in grids
-        if grid.precision
-        for aim in grid.aims(protocols)
-    )
-    return {curve: -negated for negated, curve in asked}
+    finest: dict[tuple[str, float, str, float], float] = {}
+    for grid in grids:
+        if grid.precision:
+            for aim in grid.aims(protocols):
+                curve = aim.protocol, aim.phi, as_text(aim.parameters), aim.tolerance
+                finest[curve] = min(grid.precision, finest.get(curve, grid.precision))
+    return finest
 
 
 def as_text(parameters: Parameters) -> str:
     return ", ".join(f"{name}={value:.12g}" for name, value in parameters)
-
-
-def _columns(parameters: Parameters, protocol: Description) -> dict[str, Any]:
-    return with_defaults(parameters, protocol) | {"parameters": as_text(parameters)}

@@ -20,7 +20,7 @@ FORMAT = 3
 LIBRARIES = ("sparse-perceptron", "numpy", "scipy", "numba", "cvxpy", "highspy", "scikit-learn")
 
 
-class Record(Stored, frozen=True):
+class StudyRecord(Stored, frozen=True):
     """One study, as it was run. A record is never rewritten: a larger study adds another."""
 
     format: int = FORMAT
@@ -39,12 +39,12 @@ class Record(Stored, frozen=True):
         return self
 
 
-def new_record(model: Identity, grids: tuple[Grid, ...]) -> Record:
+def new_record(model: Identity, grids: tuple[Grid, ...]) -> StudyRecord:
     versions = {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
-    return Record(model=model, grids=grids, versions=versions)
+    return StudyRecord(model=model, grids=grids, versions=versions)
 
 
-def read_records(folder: Path) -> tuple[Record, ...]:
+def read_records(folder: Path) -> tuple[StudyRecord, ...]:
     has_trials = bool(trial_files(folder))  # looked at first, since a new run writes its record first
     records = tuple(map(_read_record, sorted(folder.glob(f"study-{'?' * 16}.json"))))
     if has_trials and not records:
@@ -57,21 +57,21 @@ def holds_run(folder: Path) -> bool:
     return bool(read_records(folder))
 
 
-def common_model(folder: Path, records: Iterable[Record]) -> Identity:
+def common_model(folder: Path, records: Iterable[StudyRecord]) -> Identity:
     try:
         return common(record.model for record in records)
     except ValueError as error:
         raise ValueError(f"{folder} holds a different study: {error}. Use another folder") from error
 
 
-def check_room(folder: Path, records: Iterable[Record]) -> None:
+def check_room(folder: Path, records: Iterable[StudyRecord]) -> None:
     """Raise unless the folder is free, or holds a run that these studies extend."""
     if folder.exists() and not folder.is_dir():
         raise ValueError(f"{folder} is a file, not a folder")
     common_model(folder, (*read_records(folder), *records))
 
 
-def add_records(folder: Path, records: Iterable[Record]) -> None:
+def add_records(folder: Path, records: Iterable[StudyRecord]) -> None:
     """Write those that the folder lacks, after `check_room` has passed them."""
     held, written = {_text(record) for record in read_records(folder)}, []
     for text in {_text(record) for record in records} - held:
@@ -87,19 +87,20 @@ def add_records(folder: Path, records: Iterable[Record]) -> None:
         raise
 
 
-def _text(record: Record) -> bytes:
+def _text(record: StudyRecord) -> bytes:
     keys = {"format": FORMAT} | record.model_dump(mode="json", exclude_defaults=True, exclude={"format"})
     return ("{" + ",\n ".join(json.dumps({key: value})[1:-1] for key, value in keys.items()) + "}\n").encode()
 
 
-def _read_record(path: Path) -> Record:
+def _read_record(path: Path) -> StudyRecord:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] <= FORMAT:
-            for newest, migrated in (1, format1.record), (2, format2.record):
-                if stored["format"] <= newest:
-                    stored = migrated(stored)
-            return Record.model_validate(stored)
+            if stored["format"] <= 1:
+                stored = format1.record(stored)
+            if stored["format"] <= 2:
+                stored = format2.record(stored)
+            return StudyRecord.model_validate(stored)
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged: {' '.join(str(error).split())[:200]}") from error
     raise ValueError(f"{path} has format {stored['format']}, which needs a newer sparse-perceptron")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from simulate.common.outcome import NO_VERDICT, Outcome
 from simulate.store.identity import Description
-from simulate.store.lines import HEAD, Line, Row, read_lines
+from simulate.store.lines import HEAD, Row, read_lines
 from simulate.store.points import CELL, with_parameter_columns
 
 ORIGIN = ("protocol", "n", "trial", "file", "line")
@@ -37,9 +37,8 @@ def read_rows(
 
     starts = np.flatnonzero(~_repeats(rows, cell))
     cells = _named(rows.take(starts), parameters, protocols, points)
-    cells = cells.take(np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))).set_axis(
-        rows.index
-    )
+    lengths = np.diff(starts, append=len(rows))
+    cells = cells.take(np.repeat(np.arange(len(starts)), lengths)).set_axis(rows.index)
     raised = rows.loc[rows["outcome"] == Outcome.RAISED, ["file", "line", "protocol"]]
     said = [messages.get(place, "") for place in raised.itertuples(index=False, name=None)]
     judged = np.array(["success" in each.observables for each in protocols.values()])[rows["protocol"]]
@@ -69,8 +68,10 @@ def _chunks(
     for file, path in enumerate(files):
         for number, line, _ in read_lines(path):
             names = (*line["parameters"], *line["values"])
-            if not (codes.keys() >= line["results"].keys() and known.issuperset(names)):
-                raise ValueError(f"{path}, line {number} has the unknown {_unknown(line, codes, known)}")
+            if unknown := line["results"].keys() - codes.keys():
+                raise ValueError(f"{path}, line {number} has the unknown protocol {min(unknown)!r}")
+            if not known.issuperset(names):
+                raise ValueError(f"{path}, line {number} has the unknown key {min({*names} - known)!r}")
             origins, rows = batches[names]
             for protocol, results in line["results"].items():
                 origins.append((codes[protocol], line["n"], line["trial"], file, number, len(results)))
@@ -81,14 +82,6 @@ def _chunks(
                 yield _table(names, *batches.pop(names))
     for names, batch in batches.items():
         yield _table(names, *batch)
-
-
-def _unknown(line: Line, protocols: Mapping[str, int], columns: set[str]) -> str:
-    strangers = [f"protocol {name!r}" for name in line["results"] if name not in protocols]
-    return [
-        *strangers,
-        *(f"key {name!r}" for name in line["parameters"] + line["values"] if name not in columns),
-    ][0]
 
 
 def _table(names: Sequence[str], origins: list[tuple[int, ...]], rows: list[Row]) -> pd.DataFrame:

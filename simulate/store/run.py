@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from simulate.store.grid import Grid
 from simulate.store.identity import Identity
 from simulate.store.lines import trial_files
-from simulate.store.records import Record, common_model, read_records
+from simulate.store.records import StudyRecord, common_model, read_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ class Run:
 
     folder: Path
     model: Identity
-    records: tuple[Record, ...]
+    records: tuple[StudyRecord, ...]
 
     def __repr__(self) -> str:
         sizes = sorted({size for grid in self.grids for size in grid.sizes})

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from simulate.common.keys import in_one_line
 from simulate.store.covariances import add_covariances, read_covariances
 from simulate.store.coverage import Coverage
 from simulate.store.identity import common
@@ -31,11 +32,7 @@ def merge(runs: Iterable[str | Path | Run], out: str | Path) -> Run:
     sources, out = [open_run(run) for run in runs], Path(out)
     if not sources:
         raise ValueError("there is no run to merge")
-    try:
-        common(source.model for source in sources)
-    except ValueError:
-        _name_the_stranger(sources)
-        raise
+    _check_one_model(sources)
     records = [record for source in sources for record in source.records]
     check_room(out, records)
     files = [path for source in sources for path in trial_files(source.folder)]
@@ -54,15 +51,19 @@ def merge(runs: Iterable[str | Path | Run], out: str | Path) -> Run:
                 kind = tuple(line.get("asked", ())), NAMED if NAMED in text else b""
                 if kind not in held:
                     held[kind] = [Coverage(out, settled, *kind) for settled in (False, True)]
-                if sum(coverage.add(line) for coverage in held[kind]):
+                is_new = [coverage.add(line) for coverage in held[kind]]  # a new cell, or a new verdict
+                if any(is_new):
                     append(text)
     return open_run(out)
 
 
-def _name_the_stranger(sources: list[Run]) -> None:
-    model = sources[0].model
-    for source in sources:
-        try:
-            model = source.model.joined(model)
-        except ValueError as error:
-            raise ValueError(f"{source.folder} holds a different study from the others: {error}") from error
+def _check_one_model(sources: list[Run]) -> None:
+    """Unless the runs have a model in common, name the first that differs from those before it."""
+    try:
+        common(source.model for source in sources)
+    except ValueError:
+        model = sources[0].model
+        for source in sources:
+            with in_one_line(f"{source.folder} holds a different study from the others"):
+                model = source.model.joined(model)
+        raise

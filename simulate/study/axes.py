@@ -76,6 +76,7 @@ class Axes:
             return values
         if name in TABLE_COLUMNS:
             name = f"{kind}_{name}".replace("-", "_")
+        # An axis that the study leaves open has no list here, and so equals none.
         known = {**self.taken, **dict.fromkeys(self.parameters, ()), **self.by_column}
         names = (f"{name}_{number}" if number > 1 else name for number in count(1))
         name = next(each for each in names if known.get(each, values) == values)

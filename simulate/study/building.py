@@ -12,20 +12,19 @@ from simulate.common.streams import stream_checksums
 from simulate.learners import LEARNERS
 from simulate.observables import OBSERVABLE, WITH_TEACHER
 from simulate.plugins import Plugin
-from simulate.plugins.loading import name_of
+from simulate.plugins.loading import Loader, name_of
 from simulate.protocols import PROTOCOLS
 from simulate.steps import STEPS
-from simulate.store.identity import Code, Description, Identity
+from simulate.store.identity import Code, Description, Identity, in_table_order
 from simulate.study.axes import Axes, Numbers, Sweep
-from simulate.study.grid import MOST_POINTS, GridKeys
+from simulate.study.grid_keys import MOST_POINTS, GridKeys
 from simulate.study.model import Model
-from simulate.study.own_code import Loaded
 from simulate.study.own_inputs import digest, study_inputs, with_digests
 from simulate.study.protocol import Protocol, parts
 from simulate.study.reader import Reader
 from simulate.study.setup import Setup
-from simulate.tasks import Inputs, RandomTasks
-from simulate.tasks.data import Data
+from simulate.tasks import InputSource, RandomTasks
+from simulate.tasks.table import InputTable
 
 Lists = dict[str, Numbers]
 """The values along each axis of a grid, by its key."""
@@ -33,12 +32,12 @@ Lists = dict[str, Numbers]
 
 def build_model(setup: Setup, grid_keys: Sequence[GridKeys]) -> Model:
     """The model for these grids. This executes the plug-ins' files, and reads the data."""
-    own, tasks = Loaded(), _tasks(setup)
-    protocols = {name: read_protocol(setup, name, own) for keys in grid_keys for name in keys.protocols}
+    load, tasks = Loader(), _tasks(setup)
+    protocols = {name: read_protocol(setup, name, load) for keys in grid_keys for name in keys.protocols}
     _check_keys_are_used(setup, grid_keys, protocols)
 
-    shared = Reader(Axes("study"), own, setup.settings)
-    inputs, learner = study_inputs(setup, shared), {**shared.study_learner().spelt}
+    shared = Reader(Axes("study"), setup.settings, load)
+    inputs, learner = study_inputs(setup, shared, load), {**shared.study_learner().spelt}
     observables = {
         name: shared.plugin(Plugin(each, OBSERVABLE), {}, f"observable {name}").made({})
         for name, each in setup.own_observables.items()
@@ -57,7 +56,7 @@ def build_model(setup: Setup, grid_keys: Sequence[GridKeys]) -> Model:
             descriptions[name] = _described(protocol, points, tasks, sizes, added)
             for place, use in protocol.uses.items():
                 code[place] = use.described(points)
-    descriptions = dict(sorted(descriptions.items(), key=lambda item: (item[1].rank, item[0])))
+    descriptions = in_table_order(descriptions)
 
     identity = _identity(setup, tasks, inputs, learner, protocols, descriptions, code)
     grids = tuple(keys.grid(descriptions, each) for keys, each in zip(grid_keys, lists, strict=True))
@@ -68,9 +67,9 @@ def build_model(setup: Setup, grid_keys: Sequence[GridKeys]) -> Model:
     return replace(model, identity=with_digests(identity, model.matrices(grids)))
 
 
-def read_protocol(setup: Setup, name: str, own: Loaded) -> Protocol:
+def read_protocol(setup: Setup, name: str, load: Loader) -> Protocol:
     """A built-in protocol or one of the study's, with the task's lists among its axes."""
-    shared = Reader(Axes(name), own, setup.settings)
+    shared = Reader(Axes(name), setup.settings, load)
     with in_one_line("learner"):
         shared.study_learner()
     axes = Axes(name, shared.axes.by_column)
@@ -78,7 +77,9 @@ def read_protocol(setup: Setup, name: str, own: Loaded) -> Protocol:
         if isinstance(value, Sweep):
             axes.listing(key, value)
     with in_one_line(f"protocol {name}"):
-        return Protocol.read(setup.protocol.get(name, PROTOCOLS.get(name)), axes, own, setup.settings)
+        return Protocol.read(
+            setup.protocol.get(name, PROTOCOLS.get(name)), Reader(axes, setup.settings, load)
+        )
 
 
 def _tasks(setup: Setup) -> list[RandomTasks]:
@@ -116,7 +117,7 @@ def _check_keys_are_used(
         raise ValueError(f"nothing uses the key {unused[0]}: no step of these protocols leaves it open")
 
 
-def _with_sizes(keys: GridKeys, inputs: Inputs) -> GridKeys:
+def _with_sizes(keys: GridKeys, inputs: InputSource) -> GridKeys:
     """The user's table or matrix has a size of its own, for a grid that gives none."""
     width = inputs.own_matrix.width if inputs.own_matrix else None
     return keys.model_copy(update={"sizes": (width,)}) if width and not keys.sizes else keys
@@ -181,7 +182,7 @@ def _check_teachers(setup: Setup, tasks: Sequence[RandomTasks], sizes: Collectio
 def _identity(
     setup: Setup,
     tasks: Sequence[RandomTasks],
-    inputs: Inputs,
+    inputs: InputSource,
     learner: dict[str, Any],
     protocols: Mapping[str, Protocol],
     descriptions: dict[str, Description],
@@ -195,7 +196,7 @@ def _identity(
     }
     used = {name for protocol in protocols.values() for name in protocol.used} & {"sweeps", "particles"}
     efforts = {name: setup.settings[name] for name in used if not isinstance(setup.settings[name], Sweep)}
-    table = inputs.source if isinstance(inputs.source, Data) else None
+    table = inputs.source if isinstance(inputs.source, InputTable) else None
     built_in = inputs.source if isinstance(inputs.source, str) else None
     return Identity(
         seed=setup.seed,

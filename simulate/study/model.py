@@ -14,11 +14,11 @@ from simulate.steps import Step
 from simulate.store.grid import Cell, Grid, Parameters
 from simulate.store.identity import Identity
 from simulate.study.protocol import Protocol, unrolled
-from simulate.tasks import Inputs, RandomTasks
-from simulate.tasks.data import Data
+from simulate.tasks import InputSource, RandomTasks
+from simulate.tasks.table import InputTable
 from simulate.trial import Trial
 
-USUAL_LOAD = 3  # what a table must allow for where the study gives no load
+USUAL_LOAD = 3  # what the memory and a table must allow for where the study gives no load
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Model:
     identity: Identity
     grids: tuple[Grid, ...]
     task: Mapping[str, Any]
-    inputs: Inputs
+    inputs: InputSource
     protocols: Mapping[str, Protocol]
     observables: Mapping[str, Plugin] = field(default_factory=dict)
     asked: tuple[str, ...] = ()
@@ -81,12 +81,15 @@ class Model:
 
         A ValueError says if that cannot serve them.
         """
-        own, matrices = self.inputs.own_matrix, {}
-        for grid in grids if own else ():
+        own = self.inputs.own_matrix
+        if own is None:
+            return {}
+        spare = int("teacher_density" in (*self.identity.task, *self.identity.swept))  # a row to test on
+        matrices = {}
+        for grid in grids:
             for size in grid.sizes:
-                if isinstance(own, Data):  # a teacher's test needs a row that was not trained on
-                    spare = int("teacher_density" in (*self.identity.task, *self.identity.swept))
+                if isinstance(own, InputTable):
                     own.check(size, rounded_count(max(grid.alphas, default=USUAL_LOAD), size) + spare)
-                if own and size not in matrices:
+                if size not in matrices:
                     matrices[size] = own.matrix(size)
         return matrices

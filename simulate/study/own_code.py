@@ -1,13 +1,12 @@
 """The user's code in a study: loaded for a run, or stood in for when a stored run is read."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from simulate.plugins import Plugin
 from simulate.plugins.entrywise import Knots, Tabulated, tabulated
-from simulate.plugins.loading import Loader, name_of, source_hash
+from simulate.plugins.loading import name_of, source_hash
 from simulate.steps import Reweighting
 from simulate.store.identity import Code
 from simulate.study.written import Written, numbers_as_text
@@ -25,7 +24,8 @@ class Use:
     def described(self, points: Iterable[Mapping[str, float]]) -> Code:
         """What a run stores of it, given the values of the axes at which it is used."""
         tables, makes_errors = {}, False
-        for text, values in {numbers_as_text(self.written.keywords(each)): each for each in points}.items():
+        distinct = {numbers_as_text(self.written.keywords(values)): values for values in points}
+        for text, values in distinct.items():
             made = self.written.made(values)
             makes_errors |= getattr(made, "makes_errors", False)
             if curves := self._curves(made):
@@ -42,36 +42,13 @@ class Use:
         return ()
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """Executes the files that a study names."""
-
-    code: Callable[[Any], Any] = field(default_factory=Loader)
-
-    def maker(self, plugin: Plugin, place: str) -> Callable[..., Plugin]:
-        """The function from keywords to the plug-in."""
-        return partial(_holding, plugin, self.code(plugin.source))
-
-
-@dataclass(frozen=True)
-class StandIns:
-    """Executes nothing. A plug-in that treats each weight alone becomes its table, and any other its name."""
-
-    stored: Mapping[str, Code]
-
-    def code(self, source: Any) -> Any:
-        """None is loaded."""
-
-    def maker(self, plugin: Plugin, place: str) -> Callable[..., Plugin]:
-        """The function from keywords to the stand-in."""
-        return partial(_standing_in, plugin, self.stored[place])
-
-
-def _holding(plugin: Plugin, code: Any, /, **keywords: Any) -> Plugin:
+def holding(plugin: Plugin, code: Any, /, **keywords: Any) -> Plugin:
+    """The plug-in with these keywords, ready to be called."""
     return replace(plugin, keywords=keywords).holding(code)
 
 
-def _standing_in(plugin: Plugin, code: Code, /, **keywords: Any) -> Plugin:
+def standing_in(plugin: Plugin, code: Code, /, **keywords: Any) -> Plugin:
+    """A stored run's plug-in: its table if it treats each weight alone, and otherwise only its name."""
     curves = code.tables.get(numbers_as_text(keywords))
     table = Tabulated(curves) if curves else None
     return replace(plugin, keywords=keywords, entrywise=table, makes_errors=code.makes_errors)

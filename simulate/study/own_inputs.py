@@ -12,38 +12,37 @@ from simulate import userdata
 from simulate.common.arrays import Floats
 from simulate.common.keys import in_one_line
 from simulate.plugins import Plugin, Role, one_line
-from simulate.plugins.loading import is_own, name_of
+from simulate.plugins.loading import Loader, is_own, name_of
 from simulate.store.identity import Identity
 from simulate.study.reader import Reader
 from simulate.study.setup import Setup
-from simulate.tasks import Inputs
+from simulate.tasks import InputSource
 from simulate.tasks.covariance import Covariance
-from simulate.tasks.data import Data
+from simulate.tasks.table import InputTable
 
 ENSEMBLE = Role("a pattern ensemble", ("rng", "size"), least=2)
 SHAPING = ("input_rate", "input_spread", "input_correlation")
 
 
-def study_inputs(setup: Setup, reader: Reader) -> Inputs:
+def study_inputs(setup: Setup, reader: Reader, load: Loader) -> InputSource:
     """The source of the inputs. A ValueError says if the keys contradict each other."""
     given = [key for key in SHAPING if np.any(setup.task.get(key) or 0)]
     is_table = not isinstance(setup.patterns, str) and not is_own(setup.patterns)
     is_gaussian = isinstance(setup.patterns, str) and setup.patterns == "gaussian"
     if setup.covariance is not None and (given or is_table):
-        raise ValueError(
-            f"{[*given, 'patterns'][0]} and covariance both say what the inputs are: give one of them"
-        )
+        other = given[0] if given else "patterns"
+        raise ValueError(f"{other} and covariance both say what the inputs are: give one of them")
     if (is_table and given) or ("input_rate" in given and not is_gaussian):
         raise ValueError(f"{given[0]} and patterns both say what the inputs are: give one of them")
 
     if is_table:
         with in_one_line("patterns"):
-            return Inputs(Data.read(_data_name(setup.patterns), setup.patterns))
-    covariance = None if setup.covariance is None else _covariance(setup.covariance, reader)
+            return InputSource(InputTable.read(_data_name(setup.patterns), setup.patterns))
+    covariance = None if setup.covariance is None else _covariance(setup.covariance, load)
     if not is_own(setup.patterns):
-        return Inputs(setup.patterns, covariance)
+        return InputSource(setup.patterns, covariance)
     ensemble = reader.plugin(Plugin(setup.patterns, ENSEMBLE), {}, "patterns").made({})
-    return Inputs(partial(_rows, ensemble), covariance)
+    return InputSource(partial(_rows, ensemble), covariance)
 
 
 def digest(array: Floats) -> str:
@@ -59,9 +58,9 @@ def with_digests(identity: Identity, matrices: Mapping[int, Floats]) -> Identity
     )
 
 
-def _covariance(given: Any, reader: Reader) -> Covariance:
+def _covariance(given: Any, load: Loader) -> Covariance:
     if is_own(given):
-        return Covariance(name_of(given), partial(_matrix, reader.own.code(given)))
+        return Covariance(name_of(given), partial(_matrix, load(given)))
     with in_one_line("covariance"):
         return Covariance(_data_name(given), userdata.read_inputs(given)[0])
 

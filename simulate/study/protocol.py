@@ -11,7 +11,7 @@ from simulate.protocols import PROTOCOLS
 from simulate.steps import Initialise, Masking, Rewind, Step, Train
 from simulate.store.identity import Description, Parameter
 from simulate.study.axes import Axes
-from simulate.study.own_code import Loaded, StandIns, Use
+from simulate.study.own_code import Use
 from simulate.study.reader import Reader
 from simulate.study.written import Written
 
@@ -30,11 +30,10 @@ class Protocol:
     used: frozenset[str]
 
     @classmethod
-    def read(cls, steps: Any, axes: Axes, own: Loaded | StandIns, settings: Mapping[str, Any]) -> "Protocol":
+    def read(cls, steps: Any, reader: Reader) -> "Protocol":
         """From the steps as a study or a stored run spells them."""
-        reader = Reader(axes, own, settings)
         written = reader.steps(steps)
-        return cls(axes.owner, written, axes, reader.uses, frozenset(reader.used))
+        return cls(reader.axes.owner, written, reader.axes, reader.uses, frozenset(reader.used))
 
     def values(self, given: Mapping[str, float]) -> dict[str, Any]:
         """The value along every axis: the default where none is given, and whole where the list was."""
@@ -65,7 +64,8 @@ class Protocol:
         observables, parameters = last.measures, self.axes.parameters
         if not observables:
             shown = {"success": True, "error": errs, "margin": True, "overlap": len(applied) > 1}
-            observables, parameters = (*filter(shown.get, shown), "silent", *more), parameters | MARGIN
+            observables = (*(name for name in shown if shown[name]), "silent", *more)
+            parameters = parameters | MARGIN
         return Description(
             steps=tuple({**step.spelt} for step in self.written),
             loaded=last.needs_load,

@@ -10,10 +10,11 @@ from simulate.common.keys import known_name, plain, with_keys_respelt, with_know
 from simulate.learners import LEARNERS, Learner, OwnLearner
 from simulate.learners.own import LEARNER
 from simulate.plugins import Plugin, Role
-from simulate.plugins.loading import is_own, name_of
+from simulate.plugins.loading import Loader, is_own, name_of
 from simulate.steps import STEPS, Prune, Repeat, Step, Train, Transform
+from simulate.store.identity import Code
 from simulate.study.axes import Axes, Sweep, Swept, read_keyword, read_value, read_values
-from simulate.study.own_code import Loaded, StandIns, Use
+from simulate.study.own_code import Use, holding, standing_in
 from simulate.study.written import Written, spelt
 
 OWN_STEP = "step"  # the key that names the user's subclass of Step
@@ -27,13 +28,17 @@ class Reader:
     ----------
     settings
         The study's ``learner``, ``rule``, ``sweeps`` and ``particles``, for the steps that leave them open.
+    load, stored
+        What executes the user's files. Without it nothing is executed, and the plug-ins that a run has
+        ``stored`` stand in.
     uses, used
         Each plug-in by its place, and the settings that some step took.
     """
 
     axes: Axes
-    own: Loaded | StandIns
     settings: Mapping[str, Any]
+    load: Loader | None = None
+    stored: Mapping[str, Code] = field(default_factory=dict)
     uses: dict[str, Use] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
 
@@ -57,8 +62,12 @@ class Reader:
         """The user's function with its keywords, any of which may be swept."""
         function = plugin.name.rpartition(":")[2]
         keys = {name: self._on_axis(name, read_keyword(each), function) for name, each in keywords.items()}
-        written = Written(self.own.maker(plugin, place), keys, spelt(keys))
-        self.uses[place] = Use(plugin.source, self.own.code(plugin.source), written, entrywise)
+        code = self.load(plugin.source) if self.load else None
+        make = (
+            partial(holding, plugin, code) if self.load else partial(standing_in, plugin, self.stored[place])
+        )
+        written = Written(make, keys, spelt(keys))
+        self.uses[place] = Use(plugin.source, code, written, entrywise)
         return written
 
     def _step(self, kind: str, value: Any, keys: dict[str, Any]) -> Written:
@@ -118,25 +127,25 @@ class Reader:
             learner = LEARNERS[known_name(choice, [*LEARNERS], "learner")]
             keys, shown = self._fields(learner, given)
             return Written(learner, keys, spelt({Train.kind: learner.kind} | shown))
-        code = self.own.code(choice)
+        code = self.load(choice) if self.load else None
         if isinstance(code, type) and issubclass(code, Learner):
             return self._own_class(Train.kind, choice, code, given, place)
 
         given = with_keys_respelt(given, ["makes_errors", "required_margin"])
         declared = {"makes_errors": True} if _flag(given, "makes_errors") else {}
-        margin = {name: given.pop(name) for name in ["required_margin"] if name in given}
+        margin = {"required_margin": given.pop("required_margin")} if "required_margin" in given else {}
         keys, shown = self._fields(OwnLearner, margin)
         function = self.plugin(Plugin(choice, LEARNER, makes_errors=bool(declared)), given, place)
         table = spelt({Train.kind: name_of(choice)} | declared | shown) | {**function.spelt}
         return Written(OwnLearner, keys | {"plugin": function}, table)
 
     def _own_step(self, source: Any, given: dict[str, Any]) -> Written:
-        place, code = self._place(), self.own.code(source)
-        if isinstance(self.own, StandIns):  # all that is known of it is its table, if it has one
+        place = self._place()
+        if self.load is None:  # all that is known of it is its table, if it has one
             assert Transform.role
-            return Written(
-                Transform, {"plugin": self.plugin(Plugin(source, Transform.role), given, place)}, {}
-            )
+            function = self.plugin(Plugin(source, Transform.role), given, place)
+            return Written(Transform, {"plugin": function}, {})
+        code = self.load(source)
         if not (isinstance(code, type) and issubclass(code, Step)):
             raise ValueError(
                 f"{name_of(source)} is no subclass of simulate.Step. "

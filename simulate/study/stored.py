@@ -9,8 +9,8 @@ from simulate.steps import Step
 from simulate.store.grid import with_defaults
 from simulate.store.identity import Identity
 from simulate.study.axes import Axes, Swept
-from simulate.study.own_code import StandIns
 from simulate.study.protocol import MARGIN, Protocol, unrolled
+from simulate.study.reader import Reader
 from simulate.study.written import unspelt
 from simulate.tasks import RandomTasks
 
@@ -65,4 +65,4 @@ def stored_protocol(model: Identity, name: str) -> Protocol:
     for key in model.swept:
         axes.listing(key, Swept(key))
     steps = unspelt(description.steps) if description else PROTOCOLS[name]
-    return Protocol.read(steps, axes, StandIns(model.code), settings)
+    return Protocol.read(steps, Reader(axes, settings, stored=model.code))

@@ -11,7 +11,7 @@ from simulate.common.keys import in_one_line, known_name, seconds, with_keys_res
 from simulate.protocols import PROTOCOLS
 from simulate.store.grid import Grid
 from simulate.study.building import build_model
-from simulate.study.grid import GridKeys
+from simulate.study.grid_keys import GridKeys
 from simulate.study.model import Model
 from simulate.study.setup import TOO_DEEP, Setup
 from simulate.tasks import RandomTasks

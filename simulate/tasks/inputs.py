@@ -9,8 +9,8 @@ from typing import NamedTuple
 from simulate.common.arrays import Floats, Indices
 from simulate.common.streams import Streams
 from simulate.tasks.covariance import Covariance, chain_root, deviations
-from simulate.tasks.data import Data
 from simulate.tasks.ensembles import ENSEMBLES, Ensemble, InputSequence, gaussian, sparse
+from simulate.tasks.table import InputTable
 
 FRESH_PATTERNS = 2000
 
@@ -40,21 +40,21 @@ class Draw(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Inputs:
+class InputSource:
     """An ensemble by its name or as the user's function, or the user's table; and perhaps a covariance."""
 
-    source: str | Ensemble | Data
+    source: str | Ensemble | InputTable
     covariance: Covariance | None = None
 
     @property
-    def own_matrix(self) -> Covariance | Data | None:
+    def own_matrix(self) -> Covariance | InputTable | None:
         """What gives the covariance at a size, if the study's keys do not."""
-        return self.source if isinstance(self.source, Data) else self.covariance
+        return self.source if isinstance(self.source, InputTable) else self.covariance
 
     def drawn(self, size: int, rng: Streams, rate: float | None, spread: float, correlation: float) -> Draw:
         """The inputs of the trial that has these streams, under the task's keys for them."""
         source = self.source
-        if isinstance(source, Data):
+        if isinstance(source, InputTable):
             return _from_table(*source.drawn(rng("patterns"), size))
 
         ensemble = ENSEMBLES[source] if isinstance(source, str) else source

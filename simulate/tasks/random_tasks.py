@@ -12,7 +12,7 @@ from simulate.common.arrays import Floats
 from simulate.common.counts import rounded_count
 from simulate.common.keys import Fraction, Real, one_of
 from simulate.common.streams import Streams
-from simulate.tasks.inputs import Inputs
+from simulate.tasks.inputs import InputSource
 from simulate.tasks.task import Task
 from simulate.tasks.teacher import Teacher
 
@@ -88,7 +88,7 @@ class RandomTasks(BaseModel, frozen=True, extra="forbid"):
         }
         return {name: value for name, value in keys.items() if value}
 
-    def drawn(self, inputs: Inputs, size: int, rng: Streams) -> Callable[[int], Task]:
+    def drawn(self, inputs: InputSource, size: int, rng: Streams) -> Callable[[int], Task]:
         """One trial's task as a function of the number of patterns. Fewer patterns are a prefix of more."""
         constraints, rate = self.constraints, self.output_rate or 0.5
         draw = inputs.drawn(size, rng, self.input_rate, self.input_spread, self.input_correlation)

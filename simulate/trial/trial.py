@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from simulate.tasks import Task
 from simulate.trial.solves import Solves
 from simulate.trial.state import State
 
-
-class Applicable(Protocol):
-    def apply(self, state: State, trial: "Trial") -> State: ...
+if TYPE_CHECKING:
+    from simulate.steps import Step
 
 
 class Trial:
@@ -42,7 +41,7 @@ class Trial:
         self._earlier: dict[str, int] = {}  # how many earlier steps of the protocol drew for each purpose
         self._drawing: tuple[str, ...] = ()  # the purposes of the step in hand
 
-    def run(self, steps: Iterable[Applicable], count: int) -> State:
+    def run(self, steps: Iterable["Step"], count: int) -> State:
         """The state after these steps on the first ``count`` patterns. Steps are shared by identity."""
         if count != self.count:
             self.task, self.count = self.tasks(count), count

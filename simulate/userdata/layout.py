@@ -25,7 +25,8 @@ def find_table(text: str, options: Options) -> TextTable:
         cells = cells[:, : _widths(cells).max()].T
         places, width = [f"transposed row {row + 1}" for row in range(len(cells))], cells.shape[1]
 
-    names, depth, has_header = [], 0, _is_header(cells[:, :width], options)
+    names: list[str] = []
+    depth, has_header = 0, _is_header(cells[:, :width], options)
     if not has_header and not options.transpose:
         above = comments[comments.index < starts[top]]
         if found := _header_in_comment(above, cells[:, :width], separator, options):

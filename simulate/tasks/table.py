@@ -12,34 +12,28 @@ LOG = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
+class InputTable:
     """Distinct rows, centred. A trial takes them without replacement, on a random subset of the columns."""
 
     name: str
     rows: Floats
 
     @classmethod
-    def read(cls, name: str, source: Any) -> "Data":
+    def read(cls, name: str, source: Any) -> "InputTable":
         """From a file or an array. Repeated rows and constant columns are left out, with a message."""
         from simulate.userdata import constant_columns, read_inputs
 
         table = read_inputs(source)[0]
         rows = table[np.sort(np.unique(table, axis=0, return_index=True)[1])]
-        if len(rows) < len(table):
-            LOG.warning(
-                "%s: %d repeated rows are left out, since a random label would contradict its copy's.",
-                *(name, len(table) - len(rows)),
-            )
+        if repeats := len(table) - len(rows):
+            said = "%s: %d repeated rows are left out, since a random label would contradict its copy's."
+            LOG.warning(said, name, repeats)
         constant = constant_columns(rows)
         if constant.all():
             raise ValueError(f"{name} has no column that varies")
         if constant.any():
-            LOG.warning(
-                "%s: %d constant columns are left out, which leaves %d.",
-                name,
-                constant.sum(),
-                (~constant).sum(),
-            )
+            said = "%s: %d constant columns are left out, which leaves %d."
+            LOG.warning(said, name, constant.sum(), (~constant).sum())
         rows = rows[:, ~constant]
         return cls(name, rows - rows.mean(axis=0))
 
