@@ -89,6 +89,12 @@ def test_a_matrix_gives_what_its_description_gives():
     assert abs(chain.solve(steps, 1).margin - described) > 0.03
 
 
+@pytest.mark.parametrize("size", [5, 8])
+def test_a_small_matrix_that_is_nearly_the_identity_gives_the_capacity_of_independent_inputs(size):
+    found = chain.capacity(chain.rounds(0.5), Task(covariance=toeplitz(0.01 ** np.arange(size))))
+    assert found.capacity == pytest.approx(chain.capacity(chain.rounds(0.5)).capacity, abs=CLOSE)
+
+
 @pytest.mark.parametrize("learner", ["max-margin", "lp", "l1"])
 def test_a_common_scale_of_the_inputs_only_scales_the_margin(learner):
     steps = chain.rounds(0.5, 1, learner)

@@ -39,7 +39,14 @@ class Draws:
             return _net(self.size, self.seed, self.shuffled)[self.used], replace(self, used=self.used + 1)
         rng = np.random.default_rng([self.seed, self.used])
         values = np.empty(self.size)
-        values[rng.permutation(self.size) if key is None else np.argsort(key)] = _sequence(self.size, rng)
+        sequence = _sequence(self.size, rng)
+        if key is None:
+            order = rng.permutation(self.size)
+        elif self.shuffled:  # copies of a block tie, and in their own order neighbours would get like numbers
+            order = np.lexsort([rng.random(self.size), key])
+        else:
+            order = np.argsort(key)
+        values[order] = sequence
         return values, replace(self, used=self.used + 1)
 
     def normal(self, key: Array | None = None) -> tuple[Array, "Draws"]:
