@@ -1,6 +1,6 @@
 """Curves that have a capacity: success against the load, for one variant and φ at several sizes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -9,7 +9,7 @@ from compare.predictions import Predicted, Predictor
 from compare.variants import Variant, by_variant
 from simulate import Run
 from simulate.capacity import Crossing, capacity_at_size, has_limit, outcomes
-from simulate.store import Identity
+from simulate.store import Grid, Identity, point_table, precisions_of
 
 
 @dataclass(frozen=True)
@@ -94,3 +94,9 @@ def curves(
                 allowed = [tolerance]
             for each in allowed or [0.0]:
                 yield Curve(variant, phi, parameters, kept, each)
+
+
+def planned_curves(model: Identity, grids: Sequence[Grid], tolerance: float) -> Iterator[Curve]:
+    """The curves that a run of these grids will have."""
+    points = point_table([grid.at_one_load() for grid in grids], model.protocols)
+    return curves(model, points, tolerance, precisions_of(grids, model.protocols))

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from compare.curve import Curve, curves
+from compare.curve import Curve, planned_curves
 from compare.pointwise import in_order, with_predictions
 from compare.predictions import Predictor
 from compare.variants import with_columns
 from simulate import Study, load_study
 from simulate.common import known_name
-from simulate.store import point_table, precisions_of
+from simulate.store import point_table
 
 THEORY = ["theory", "theory_error", "kind", "note"]
 COLUMNS = {
@@ -54,12 +54,8 @@ def predict(study: Study | str | Path, table: str | None = None, tolerance: floa
     loaded = [grid for grid in grids if any(grid.points(grid.sizes[0], model.protocols))]
     table = known_name(table or ("estimates" if loaded else "capacity"), COLUMNS, "table")
     if table == "capacity":
-        points = point_table([grid.at_one_load() for grid in grids], model.protocols)
-        frame = pd.DataFrame(
-            row
-            for curve in curves(model, points, tolerance, precisions_of(grids, model.protocols))
-            for row in _capacities(predictor, curve)
-        )
+        found = planned_curves(model, grids, tolerance)
+        frame = pd.DataFrame(row for curve in found for row in _capacities(predictor, curve))
     elif tolerance:
         raise ValueError("a tolerance applies to the table capacity")
     elif not loaded:

@@ -1,9 +1,8 @@
 """What captions and legends call a model, a run, a size and a tolerance."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
 
 from simulate import Run
 from simulate.store import Identity
@@ -62,7 +61,7 @@ def size_name(size: float) -> str:
     return "N → ∞" if np.isinf(size) else f"N = {size:.0f}"
 
 
-def tolerance_name(capacities: pd.DataFrame) -> str:
-    """Such as "tolerance = 0.01", or nothing if these capacities allow no error."""
-    values = sorted(set(capacities["tolerance"]))
+def tolerance_name(tolerances: Iterable[float]) -> str:
+    """Such as "tolerance = 0.01", or nothing if no error is allowed."""
+    values = sorted(set(tolerances))
     return "tolerance = " + " or ".join(f"{value:g}" for value in values) if any(values) else ""

@@ -56,7 +56,7 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
     for variant, rows in series:
         zeros = [f"{axis} = 0" for axis, value in variant.parameters if not value and axis in swept]
         rows = rows[rows["phi"].isin(shown)]
-        name = ", ".join(filter(None, [variant.title, *zeros, tolerance_name(rows)]))
+        name = ", ".join(filter(None, [variant.title, *zeros, tolerance_name(rows["tolerance"])]))
         best = np.where(rows["tolerance"] > 0, np.nan, ceiling(model, variant, rows["phi"].to_numpy()))
         rows = rows.assign(error=total_error(rows), ceiling=best, share=rows["capacity"] / best)
         for cell in rows.to_dict("records"):

@@ -54,7 +54,9 @@ def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) ->
     names = [size_name(np.inf)] if len(finite) < len(sizes) else []
     if len(finite):
         names.append(size_name(finite.min()) + (f" to {finite.max():.0f}" if finite.nunique() > 1 else ""))
-    series = series._replace(detail=titled(series.detail, tolerance_name(rows), " and ".join(names)))
+    series = series._replace(
+        detail=titled(series.detail, tolerance_name(rows["tolerance"]), " and ".join(names))
+    )
     marks = np.where(np.isfinite(rows["n"]), "open", "points")
     panel.points(series, rows[x].astype(float), rows, "capacity", marks)
 
@@ -72,6 +74,7 @@ def against_phi(
     variant: Variant,
     size: int | None = None,
     measured: Iterable[float] = (0.5,),
+    tolerance: float = 0.0,
 ) -> None:
     """The predicted capacity, at a size or in the limit. The curve has a value at each ``measured`` φ."""
 
@@ -80,7 +83,7 @@ def against_phi(
         return np.unique((values * size).round().clip(1, max(size - 1, 1)) / size if size else values)
 
     def predict(phi: float) -> Predicted:
-        return predictor.capacity(variant, phi, size, **({} if phi in known else DRAWN))
+        return predictor.capacity(variant, phi, size, tolerance, **({} if phi in known else DRAWN))
 
     known = realised([*measured])
     samples = [*map(predict, known)]

@@ -3,6 +3,7 @@ from .completeness import closing_summary as closing_summary
 from .completeness import stored_share as stored_share
 from .completeness import summary as summary
 from .covariances import read_covariances as read_covariances
+from .grid import Grid as Grid
 from .identity import Identity as Identity
 from .points import CELL as CELL
 from .points import point_table as point_table

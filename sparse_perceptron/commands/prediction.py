@@ -29,7 +29,7 @@ def predict(
     if plot:
         from compare.figures.style import save_figure
 
-        save_figure(compare.plot_prediction(loaded), plot)
+        save_figure(compare.plot_prediction(loaded, tolerance=tolerance), plot)
 
 
 def theory(

@@ -52,6 +52,14 @@ def test_the_prediction_follows_the_studys_tolerance():
     assert (limit["tolerance"], limit["theory"]) == pytest.approx((0.01, 0.825), abs=1e-3)
 
 
+@pytest.mark.parametrize(("keys", "option"), [({"tolerance": 0.01}, 0), ({}, 0.01)])
+def test_the_figure_follows_the_tolerance(keys, option):
+    study = simulate.Study(phis=0.5, protocols="magnitude", precision=0.01, **keys)
+    figure = compare.plot_prediction(study, tolerance=option)
+    drawn = dict(point for line in figure.axes[0].lines for point in line.get_xydata())
+    assert drawn[0.5] == pytest.approx(0.825, abs=1e-3)
+
+
 def test_no_epoch_of_descent_leaves_the_errors_of_a_coin():
     steps = ["initialise", {"train": "descent", "epochs": [0, 1]}]
     table = compare.predict(simulate.Study(trials=2, sizes=20, alphas=1, protocol={"mine": steps}))
