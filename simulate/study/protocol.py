@@ -8,7 +8,7 @@ from typing import Any
 from simulate.common.component import Component
 from simulate.learners import Reconstruct
 from simulate.protocols import PROTOCOLS
-from simulate.steps import Initialise, Masking, Rewind, Step, Train
+from simulate.steps import Grow, Initialise, Masking, Rewind, Step, Train
 from simulate.store.identity import Description, Parameter
 from simulate.study.axes import Axes
 from simulate.study.own_code import Use
@@ -101,10 +101,16 @@ def check_order(applied: Sequence[Step]) -> None:
         return
     if not isinstance(applied[0], Train | Initialise):
         raise ValueError(f"the first step must be train or initialise, since {applied[0].kind} needs weights")
-    if not any(isinstance(step, Train) for step in applied):
+    learners = [step.learner for step in applied if isinstance(step, Train)]
+    if not learners:
         raise ValueError("no step trains the weights")
 
     kinds = [type(step) for step in applied]
+    if Grow in kinds and learners[0].makes_errors:
+        raise ValueError(
+            f"growth follows the largest margin, and the learner {learners[0].name} also runs where there is "
+            "none: start with a learner that stores every pattern, such as max-margin"
+        )
     if Rewind in kinds and Initialise not in kinds[: kinds.index(Rewind)]:
         raise ValueError("rewind needs an earlier initialise, whose weights it returns to")
     for before, step in zip([None, *earlier], applied, strict=True):
