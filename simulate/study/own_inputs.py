@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from simulate.common.keys import in_one_line
 from simulate.plugins import Plugin, Role, one_line
 from simulate.plugins.loading import Loader, is_own, name_of
 from simulate.store.identity import Identity
+from simulate.study.data_file import DataFile
 from simulate.study.reader import Reader
 from simulate.study.setup import Setup
 from simulate.tasks import InputSource
@@ -37,7 +37,7 @@ def study_inputs(setup: Setup, reader: Reader, load: Loader) -> InputSource:
 
     if is_table:
         with in_one_line("patterns"):
-            return InputSource(InputTable.read(_data_name(setup.patterns), setup.patterns))
+            return InputSource(InputTable.of(*_data(setup.patterns)))
     covariance = None if setup.covariance is None else _covariance(setup.covariance, load)
     if not is_own(setup.patterns):
         return InputSource(setup.patterns, covariance)
@@ -62,11 +62,14 @@ def _covariance(given: Any, load: Loader) -> Covariance:
     if is_own(given):
         return Covariance(name_of(given), partial(_matrix, load(given)))
     with in_one_line("covariance"):
-        return Covariance(_data_name(given), userdata.read_inputs(given)[0])
+        return Covariance(*_data(given))
 
 
-def _data_name(given: Any) -> str:
-    return given.name if isinstance(given, Path) else "python:array"
+def _data(given: Any) -> tuple[str, Floats]:
+    """The name and the numbers of a file or an array."""
+    if isinstance(given, DataFile):
+        return given.file.name, given.read()
+    return "python:array", userdata.read_inputs(given)[0]
 
 
 def _rows(ensemble: Plugin, rng: np.random.Generator, size: int) -> Iterable[Any]:

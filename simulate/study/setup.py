@@ -15,6 +15,7 @@ from simulate.protocols import PROTOCOLS
 from simulate.sampling import DEFAULT_PARTICLES, DEFAULT_SWEEPS
 from simulate.steps import RareEvent
 from simulate.study.axes import COLUMNS, read_value
+from simulate.study.data_file import DataFile
 from simulate.tasks import RandomTasks
 from simulate.tasks.ensembles import ENSEMBLES
 
@@ -39,17 +40,18 @@ class Setup(BaseModel, frozen=True, extra="allow", arbitrary_types_allowed=True)
     @field_validator("patterns", "covariance")
     @classmethod
     def _name_code_or_data(cls, given: Any, info: ValidationInfo) -> Any:
+        folder = info.context or Path()
+        if isinstance(given, Mapping):
+            return DataFile.found(given, folder)
+        if np.isscalar(given) and not isinstance(given, str):
+            raise ValueError(f"a file or a function is needed, not {given!r}")
         if not isinstance(given, str | Path):
             return given
-        beside = (info.context or Path()) / given
-        if beside.is_file():
-            return beside
-        if is_own(str(given)):
+        is_file = (folder / given).is_file()
+        if is_own(str(given)) and not is_file:
             return located(given, info.context)
-        if isinstance(given, Path) or Path(given).suffix or info.field_name == "covariance":
-            if not Path(given).is_file():
-                raise ValueError(f"there is no file {given}")
-            return Path(given)
+        if is_file or isinstance(given, Path) or Path(given).suffix or info.field_name == "covariance":
+            return DataFile.found({"file": given}, folder)
         return known_name(given, [*ENSEMBLES, "file.py:function", "table.csv"], "name")
 
     @field_validator("learner", "rule")

@@ -40,6 +40,7 @@ class Study(Setup, GridKeys, frozen=True):
         With the task, the size and a trial's index, it fixes the trial's patterns.
     patterns
         ``"gaussian"``, ``"binary"``, the user's ensemble, or a table of inputs as a file or an array.
+        A file may come with the options of `read_inputs`, as in ``{"file": "a.csv", "ignore": "id"}``.
     covariance
         The inputs' covariance: a matrix, its file, or the user's function of the size.
     learner, rule

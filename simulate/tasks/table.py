@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,11 +18,10 @@ class InputTable:
     rows: Floats
 
     @classmethod
-    def read(cls, name: str, source: Any) -> "InputTable":
-        """From a file or an array. Repeated rows and constant columns are left out, with a message."""
-        from simulate.userdata import constant_columns, read_inputs
+    def of(cls, name: str, table: Floats) -> "InputTable":
+        """Repeated rows and constant columns are left out, with a message."""
+        from simulate.userdata import constant_columns
 
-        table = read_inputs(source)[0]
         rows = table[np.sort(np.unique(table, axis=0, return_index=True)[1])]
         if repeats := len(table) - len(rows):
             said = "%s: %d repeated rows are left out, since a random label would contradict its copy's."

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from simulate.common.arrays import Floats
+
 Column = str | int
 """A column's name, or its number counting from 1."""
 
@@ -75,7 +77,8 @@ def feature_columns(names: Sequence[str], label: int | None, options: Options) -
     return columns
 
 
-def refuse_labels_as_inputs(features: Sequence[str]) -> None:
-    """Stop at a table that should have no labels, if a column is named as labels are."""
-    for name in filter(LABEL_NAME.fullmatch, features):
-        raise ValueError(f"a table without labels is expected: remove or rename {titled(name)}")
+def refuse_labels_as_inputs(inputs: Floats, features: Sequence[str]) -> None:
+    """Stop at a table that should have no labels, if a column looks like them."""
+    for name, column in zip(features, inputs.T, strict=True):
+        if LABEL_NAME.fullmatch(name) or (LABEL_HINT.fullmatch(name) and len(set(column)) == 2):
+            raise ValueError(f"a table without labels is expected: ignore or rename {titled(name)}")

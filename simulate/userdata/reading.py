@@ -95,7 +95,7 @@ def read_inputs(source: Any, **options: Any) -> tuple[Floats, tuple[str, ...]]:
     source
         The path of a file in any format of `read_patterns`, or an array, a sparse matrix or a data frame.
         Labels that a file keeps apart from its table are left out. A column named ``label``, ``class`` or
-        ``target`` is refused.
+        ``target`` is refused, and so is one of two values with a name such as ``y`` or ``outcome``.
     **options
         For a file, ``ignore``, ``header``, ``decimal``, ``row_labels`` and ``transpose``, as in
         `read_patterns`.
@@ -116,11 +116,13 @@ def read_inputs(source: Any, **options: Any) -> tuple[Floats, tuple[str, ...]]:
     if isinstance(source, str | os.PathLike):
         unlabelled = Options(**options, label=None, labelled=False)
         with _naming(source):
-            return _opened(Path(source), unlabelled).inputs(unlabelled)
+            inputs, names = _opened(Path(source), unlabelled).inputs(unlabelled)
+            refuse_labels_as_inputs(inputs, names)
+            return inputs, names
     if options:
         raise ValueError(f"{', '.join(options)} can be given only with a file")
     inputs, names = real_inputs(source)
-    refuse_labels_as_inputs(names)
+    refuse_labels_as_inputs(inputs, names)
     return inputs, names
 
 

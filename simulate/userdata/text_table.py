@@ -1,5 +1,6 @@
 """The inputs and labels in a table of text."""
 
+import logging
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,6 @@ from simulate.userdata.columns import (
     feature_columns,
     label_column,
     numbered,
-    refuse_labels_as_inputs,
     titled,
 )
 from simulate.userdata.dataset import Dataset, two_classes
@@ -49,11 +49,11 @@ class TextTable:
         return [name or number for name, number in zip_longest(self.header, numbered(self.cells.shape[1]))]
 
     def inputs(self, options: Options) -> tuple[Floats, tuple[str, ...]]:
-        """The features and their names."""
-        columns, _ = self._features(None, options)
-        features = tuple(self.names[column] for column in columns)
-        refuse_labels_as_inputs(features)
-        return self._numbers(columns, options), features
+        """The features and their names. What is said about columns that label the rows is logged."""
+        columns, notes = self._features(None, options)
+        for note in notes:
+            logging.getLogger(__name__).warning(note)
+        return self._numbers(columns, options), tuple(self.names[column] for column in columns)
 
     def patterns(self, options: Options) -> Dataset:
         """The features with their labels."""

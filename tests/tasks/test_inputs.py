@@ -1,6 +1,7 @@
 """Inputs with a covariance, and the user's table."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from stored_runs import assert_same_rows, command, run, study
 
@@ -92,6 +93,24 @@ def test_repeated_rows_and_constant_columns_are_left_out_with_a_message(tmp_path
     assert_same_rows(stored, clean)
     assert "40 repeated rows" in caplog.text
     assert "1 constant columns are left out, which leaves 12" in caplog.text
+
+
+def test_a_column_of_labels_is_refused_until_the_study_ignores_it(tmp_path):
+    pd.DataFrame(TABLE).add_prefix("x").assign(y=TABLE[:, 0] > 0).astype(float).to_csv(tmp_path / "a.csv")
+    keys = {"trials": 2, "alphas": 1, "protocols": "dense"}
+    with pytest.raises(ValueError, match="ignore or rename column 'y'"):
+        simulate.Study(patterns=tmp_path / "a.csv", **keys).build()
+    read = simulate.Study(patterns={"file": tmp_path / "a.csv", "Ignore": "y"}, **keys).build()
+    assert read.identity.data == simulate.Study(patterns=TABLE, **keys).build().identity.data
+
+
+def test_a_message_that_asks_for_an_option_says_how_a_study_gives_it(tmp_path):
+    pd.DataFrame(TABLE).to_csv(tmp_path / "a.csv", header=False)
+    keys = {"trials": 2, "alphas": 1, "protocols": "dense"}
+    with pytest.raises(ValueError, match="A study gives options beside the file"):
+        simulate.Study(patterns=tmp_path / "a.csv", **keys).build()
+    read = simulate.Study(patterns={"file": tmp_path / "a.csv", "row-labels": 1}, **keys).build()
+    assert read.identity.data == simulate.Study(patterns=TABLE, **keys).build().identity.data
 
 
 @pytest.mark.parametrize(("key", "array"), [("patterns", TABLE), ("covariance", CHAIN)])
