@@ -5,6 +5,7 @@ import io
 import signal
 import sys
 import traceback
+import warnings
 from types import FrameType
 
 import typer
@@ -55,6 +56,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
             stream.reconfigure(errors="in-ascii")
     traced = TRACEBACK in sys.argv
+    if not traced:
+        warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     sys.argv = [argument for argument in sys.argv if argument != TRACEBACK]
     try:
         app()

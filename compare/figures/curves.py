@@ -38,7 +38,7 @@ def representative(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_scouts(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
-    """One curve's points, less those with which a run with a precision only sought the transition."""
+    """The points, less those with which a run with a precision only sought the transition."""
     if not analysis.run.precisions:
         return rows
     is_scout: pd.Series[bool] = (rows["stored"] < FEW_TRIALS) & (

@@ -8,12 +8,6 @@ from matplotlib.ticker import MaxNLocator
 from compare.figures.style import COLOURS, GREY, MARKERS, STYLE, keep_fonts_true, literal, new_figure
 from simulate import PruningPath
 
-LEGEND = {
-    "magnitude-retrain": "retrained",
-    "magnitude": "unchanged",
-    "iterative": "in rounds",
-    "search": "search",
-}
 AXIS_LABELS = {"errors": "patterns wrong", "margin": "margin", "cv_accuracy": "held-out accuracy"}
 MOST_BARS = 20
 LONGEST_NAME = 24
@@ -38,7 +32,7 @@ def plot_pruning_path(path: PruningPath, observable: str = "margin", ax: Axes | 
     ax = _axes(ax)
     if observable != "cv_accuracy":
         ax.axhline(0, color=GREY, linewidth=0.5)
-    for (protocol, label), colour, marker in zip(LEGEND.items(), COLOURS, MARKERS, strict=False):
+    for (protocol, label), colour, marker in zip(path.TITLES.items(), COLOURS, MARKERS, strict=False):
         rows = path.table[path.table["protocol"] == protocol].sort_values("phi")
         if rows.empty:
             continue

@@ -19,6 +19,7 @@ from compare.figures.curves import (
     is_costly,
     representative,
     spread_evenly,
+    without_scouts,
 )
 from compare.figures.loads import is_trivial, label_of, with_phi
 from compare.figures.panel import CAPACITY_LABEL, Panel, Series, titled
@@ -51,7 +52,8 @@ def parameters(analysis: Analysis) -> Iterator[Panel]:
         capacity = _capacity(analysis, axis)
         yield capacity
         has_capacity = any(part["mark"].isin(["points", "open"]).any() for part in capacity.parts)
-        means = representative(analysis.measurements.query("trials > 0 and observable != 'rate'"))
+        means = analysis.measurements.query("trials > 0 and observable != 'rate'")
+        means = representative(without_scouts(analysis, means))
         for observable, rows in means.groupby("observable", sort=False):
             if observable == "generalisation":  # which pruning may help at one load and harm at another
                 loads = np.sort(rows["alpha"].unique())

@@ -79,6 +79,9 @@ def _rows(ensemble: Plugin, rng: np.random.Generator, size: int) -> Iterable[Any
 
 def _matrix(function: Callable[[int], Any], size: int) -> Any:
     try:
-        return function(size)
+        matrix, again = np.array(function(size)), function(size)
     except Exception as error:
         raise ValueError(f"must be a function of the size, and fails with {one_line(error)}") from error
+    if matrix.dtype.kind == "f" and not np.array_equal(matrix, again, equal_nan=True):
+        raise ValueError("gives another matrix at each call: seed its random numbers")
+    return matrix

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,16 @@ class PruningPath:
         The labels of the negative and the positive class.
     features
         For each row of ``table``, the names of its kept features in the order of ``ranking``.
+    TITLES
+        What a figure calls each protocol.
     """
+
+    TITLES: ClassVar[dict[str, str]] = {
+        "magnitude-retrain": "retrained",
+        "magnitude": "unchanged",
+        "iterative": "in rounds",
+        "search": "search",
+    }
 
     table: pd.DataFrame
     weights: pd.DataFrame

@@ -175,6 +175,12 @@ def test_a_swept_capacity_at_a_tolerance_lies_on_the_theory_of_that_tolerance(ru
     assert [*curve["y"][[0, 0.3]]] == pytest.approx([*compare.capacities(run).query("n == 30")["theory"]])
 
 
+def test_a_sweep_with_a_precision_shows_no_observable_at_a_scouting_load(run_of):
+    run = run_of(sizes=30, precision=0.04, protocols="magnitude-retrain", input_spread=[0, 0.3])
+    assert (compare.estimates(run).query("observable == 'margin'").groupby("alpha").size() == 2).any()
+    assert {*compare.figure_data(run, "parameters")["y_label"]} == {"capacity α"}
+
+
 def test_the_paired_test_finds_its_protocols_by_their_steps_and_keeps_axes_apart(run_of):
     own = {"cut": ["train", "prune"], "turned": ["train", "prune", "random-direction"]}
     run = run_of(sizes=20, trials=12, alphas=1, input_correlation=[0, 0.9], protocol=own)

@@ -8,6 +8,7 @@ from stored_runs import assert_same_rows, command, run, study
 import compare
 import simulate
 
+SHARED = np.random.default_rng(0)
 CHAIN = 0.8 ** abs(np.subtract.outer(np.arange(8), np.arange(8)))
 TABLE = np.random.default_rng(0).gamma(2, size=(300, 12)) @ np.random.default_rng(1).normal(size=(12, 12))
 DENSE = {"protocols": "dense", "alphas": 0.5}
@@ -54,6 +55,8 @@ def test_generalisation_and_the_output_rate_are_exact_under_a_covariance(keys):
         ({"covariance": np.ones((8, 8))}, "not positive definite"),
         ({"covariance": np.eye(9)}, r"has the shape \(9, 9\), and the size 8 needs"),
         ({"covariance": lambda: CHAIN}, "must be a function of the size"),
+        ({"covariance": lambda size: np.diag(1 + SHARED.random(size))}, "another matrix at each call"),
+        ({"covariance": 2}, "a file or a function is needed, not 2"),
         ({"covariance": "absent.npy"}, "there is no file absent.npy"),
         ({"covariance": CHAIN, "input_spread": 1}, "both say what the inputs are"),
         ({"patterns": TABLE, "input_correlation": 0.5}, "both say what the inputs are"),
