@@ -9,6 +9,7 @@ from simulate.common.component import Component
 from simulate.learners import Reconstruct
 from simulate.protocols import PROTOCOLS
 from simulate.steps import Grow, Initialise, Masking, Rewind, Step, Train
+from simulate.steps.regrow import FIT
 from simulate.store.identity import Description, Parameter
 from simulate.study.axes import Axes
 from simulate.study.own_code import Use
@@ -101,22 +102,30 @@ def check_order(applied: Sequence[Step]) -> None:
         return
     if not isinstance(applied[0], Train | Initialise):
         raise ValueError(f"the first step must be train or initialise, since {applied[0].kind} needs weights")
-    learners = [step.learner for step in applied if isinstance(step, Train)]
-    if not learners:
+    if not any(isinstance(step, Train) for step in applied):
         raise ValueError("no step trains the weights")
 
     kinds = [type(step) for step in applied]
-    if Grow in kinds and learners[0].makes_errors:
-        raise ValueError(
-            f"growth follows the largest margin, and the learner {learners[0].name} also runs where there is "
-            "none: start with a learner that stores every pattern, such as max-margin"
-        )
     if Rewind in kinds and Initialise not in kinds[: kinds.index(Rewind)]:
         raise ValueError("rewind needs an earlier initialise, whose weights it returns to")
     for before, step in zip([None, *earlier], applied, strict=True):
         if isinstance(step, Train) and isinstance(step.learner, Reconstruct) and not _is_cut(before):
             raise ValueError("reconstruct must come straight after a cut, whose fields it restores")
+    _check_growth(applied)
     _check_nothing_is_lost(applied, Rewind in kinds)
+
+
+def _check_growth(applied: Sequence[Step]) -> None:
+    """Growth needs separable patterns, so it would silently stop a learner that runs at any load."""
+    learner = None
+    for step in applied:
+        if (step is FIT or isinstance(step, Grow)) and learner and learner.makes_errors:
+            raise ValueError(
+                f"growth follows the largest margin, and the learner {learner.name} before it also runs "
+                "where there is none: train with one that stores every pattern, such as max-margin"
+            )
+        if isinstance(step, Train):
+            learner = step.learner
 
 
 def _is_cut(step: Step | None) -> bool:
