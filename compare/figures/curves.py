@@ -14,7 +14,6 @@ from compare.figures.series import Member
 from compare.naming import size_name, tolerance_name
 from compare.pointwise import fell_short
 from compare.predictions import Predicted, Predictor
-from compare.samples import is_selected
 from compare.variants import Variant
 from simulate.common import Floats
 
@@ -22,7 +21,6 @@ COSTLY = 1e-6  # a numerical error above this marks a value from a population, a
 FINE, SPARSE, FEWEST = 50, 10, 7  # values along a curve
 SPARSE_FRACTIONS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1.0)
 NEAR = 0.04  # in φ: a value that the tables have stands in for one this close
-FEW_TRIALS, FEWER = 30, 4  # a scout has fewer trials than the first, and another load so many times more
 BAYES = Series("Bayes-optimal")
 DRAWN = {"precision": 0.01}  # a line's width, for the capacities between the points: several times quicker
 
@@ -30,21 +28,6 @@ DRAWN = {"precision": 0.01}  # a line's width, for the capacities between the po
 def is_costly(*samples: Predicted) -> bool:
     """Judged from some of a curve's values. If none of them exists, little is known, so it may be."""
     return not any(each.kind for each in samples) or any(each.theory_error > COSTLY for each in samples)
-
-
-def representative(rows: pd.DataFrame) -> pd.DataFrame:
-    """The means that are over most of their trials. The others are not drawn."""
-    return rows[~is_selected(rows["trials"], rows["stored"])]
-
-
-def without_scouts(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
-    """The points, less those with which a run with a precision only sought the transition."""
-    if not analysis.run.precisions:
-        return rows
-    is_scout: pd.Series[bool] = (rows["stored"] < FEW_TRIALS) & (
-        FEWER * rows["stored"] <= rows["stored"].max()
-    )
-    return rows[~is_scout]
 
 
 def capacity_points(panel: Panel, series: Series, rows: pd.DataFrame, x: str) -> None:
@@ -102,14 +85,17 @@ def against_load(
     """Means that differ only in load, on their theory curve over a span of loads."""
     first = rows.iloc[0]
     size, observable, variant = int(first["n"]), first["observable"], Variant.of(analysis.run.model, first)
-    shown, loads = without_scouts(analysis, rows), rows["patterns"] / size
-    panel.points(series, shown["patterns"] / size, shown)
+    loads = rows["patterns"] / size
+    panel.points(series, loads, rows)
     if observable == "success" and fell_short(rows).any():
         return
     predict = partial(at_load, analysis, variant, observable, size, phi=first["kept"] / size)
     count = 18 if observable == "margin" else FINE
     if is_costly(predict(loads.min()), predict(loads.max())):
         count = SPARSE if observable == "success" else FEWEST
+        if observable != "success" and FEWEST <= loads.nunique() <= SPARSE:
+            panel.prediction(series, np.unique(loads), predict)
+            return
         if observable != "success" and loads.nunique() > 1:
             span = span_of(rows)
     spaced = (np.geomspace if observable == "margin" else np.linspace)(max(span[0], 1 / size), span[1], count)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 from compare.analysis import Analysis, largest, nearest
 from compare.figures.capacity import with_theory
-from compare.figures.curves import against_load, representative, span_of
+from compare.figures.curves import against_load, span_of
 from compare.figures.loads import LABELS, widest
 from compare.figures.overlay import overlaid
 from compare.figures.panel import CAPACITY_LABEL, LOAD_LABEL, PHI_LABEL, Panel, Series, titled
+from compare.figures.selection import means_to_draw, representative
 from compare.figures.series import Member, colour_of, one_by_one, setting
 from compare.naming import size_name
 from compare.paired import paired_protocols
@@ -22,7 +23,7 @@ def learners(analyses: Mapping[str, Analysis]) -> Iterator[Panel]:
 
 
 def _panels(analysis: Analysis, protocols: set[str]) -> Iterator[Panel]:
-    for series, variant, rows in one_by_one(analysis, representative(analysis.means("error"))):
+    for series, variant, rows in one_by_one(analysis, means_to_draw(analysis, "error")):
         if variant.protocol in protocols and analysis.prunes(variant):
             rows = widest(nearest(rows, "phi", analysis.phi))
             panel = Panel(f"{series.name}, φ = {rows['phi'].iloc[0]:g}", LOAD_LABEL, LABELS["error"])

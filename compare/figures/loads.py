@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest, nearest
-from compare.figures.curves import SPARSE, against_load, at_load, bayes_floor, representative, span_of
+from compare.figures.curves import SPARSE, against_load, at_load, bayes_floor, span_of
 from compare.figures.panel import LOAD_LABEL, PHI_LABEL, Panel, titled
+from compare.figures.selection import means_to_draw
 from compare.figures.series import Member, in_panels, one_by_one, phi_name, without_controls
 from compare.figures.style import literal
 from compare.naming import size_name
@@ -28,7 +29,7 @@ WIDTHS = 2.6  # of a transition on each side of its middle: success goes from 99
 
 def success(analysis: Analysis) -> Iterator[Panel]:
     """Success probability for each size, around each protocol's transition."""
-    for series, variant, rows in one_by_one(analysis, analysis.means("success")):
+    for series, variant, rows in one_by_one(analysis, means_to_draw(analysis, "success")):
         rows = nearest(rows, "phi", analysis.phi)
         phi, loads = rows["phi"].iloc[0], rows["patterns"] / rows["n"]
         panel = Panel(titled(series.name, phi_name(analysis, variant, phi)), LOAD_LABEL, LABELS["success"])
@@ -42,8 +43,10 @@ def success(analysis: Analysis) -> Iterator[Panel]:
 def error_and_margin(analysis: Analysis) -> Iterator[Panel]:
     """What pruning costs: errors where the weights make any, and margin where they are retrained."""
     for observable in ("error", "margin"):
-        for series, variant, rows in one_by_one(analysis, representative(analysis.means(observable))):
+        for series, variant, rows in one_by_one(analysis, means_to_draw(analysis, observable)):
             if observable == "error" or analysis.retrains(variant):
+                usual = widest(rows)
+                rows = pd.concat([usual, rows[~rows["phi"].isin(usual["phi"])]])
                 members = [
                     Member(series._replace(level=f"φ = {phi:g}"), variant, widest(curve))
                     for phi, curve in rows.groupby("phi")
@@ -53,7 +56,7 @@ def error_and_margin(analysis: Analysis) -> Iterator[Panel]:
 
 def observables(analysis: Analysis) -> Iterator[Panel]:
     """Each of the other observables, the user's own among them, with a series for each protocol."""
-    table = representative(analysis.measurements.query("trials > 0"))
+    table = means_to_draw(analysis)
     for observable, rows in table[~table["observable"].isin(ELSEWHERE)].groupby("observable"):
         if is_trivial(rows):
             continue

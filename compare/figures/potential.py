@@ -38,13 +38,14 @@ def potential(analysis: Analysis) -> Iterator[Panel]:
 def _entropy_and_rate(analysis: Analysis, rows: pd.DataFrame, title: str, colour: int) -> tuple[Panel, Panel]:
     """The two panels of rates that differ only in load, overlap and size. A limit stands for its sizes."""
     learner, best = analysis.run.model.learner, rows.drop_duplicates(["alpha", "p"], keep="last")
+    sizes = " or ".join(map(size_name, sorted(set(best["n"]), reverse=True)))
     entropy = Panel(title, OVERLAP_LABEL, "potential s(p)")
     rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
     for _, load in best.groupby("alpha"):
         alpha = load["alpha"].iloc[0]
         series = Series("", colour, f"α = {alpha:g}")
         for _, size in load.groupby("n"):
-            placed = series._replace(detail=size_name(size["n"].iloc[0]))
+            placed = series._replace(detail=sizes)
             mark = "points" if np.isinf(size["n"].iloc[0]) else "open"
             rate.points(placed, size["p"], size, mark=mark)
             slice_entropy = np.log1p(-(size["p"] ** 2)) / 2

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, nearest
-from compare.figures.curves import without_scouts
 from compare.figures.panel import PHI_LABEL, Panel, Series, titled
+from compare.figures.selection import means_to_draw
 from compare.figures.series import in_one_panel, one_by_one, phi_name
 from compare.naming import size_name
 from compare.predictions import Predicted
@@ -38,8 +38,9 @@ def extrapolation(analysis: Analysis) -> Iterator[Panel]:
 
 def collapse(analysis: Analysis) -> Iterator[Panel]:
     """Success against the distance from the fitted limit, scaled by the fitted power of N."""
+    means = means_to_draw(analysis, "success")
     for series, variant, limits in one_by_one(analysis, analysis.capacities.dropna(subset="width_exponent")):
-        limit, rows = nearest(limits, "phi", analysis.phi).iloc[0], variant.rows(analysis.means("success"))
+        limit, rows = nearest(limits, "phi", analysis.phi).iloc[0], variant.rows(means)
         rows, power = rows[rows["phi"] == limit["phi"]], limit["width_exponent"]
         title = titled(
             series.name,
@@ -52,8 +53,7 @@ def collapse(analysis: Analysis) -> Iterator[Panel]:
         rows = rows.assign(x=(rows["patterns"] / rows["n"] - limit["capacity"]) * rows["n"] ** power)
         reach = 1.3 * rows.loc[rows["estimate"].between(0.02, 0.98), "x"].abs().max()
         for _, size in rows[rows["x"].abs() <= reach].groupby("n"):
-            shown = without_scouts(analysis, size)
-            panel.points(series._replace(level=size_name(size["n"].iloc[0])), shown["x"], shown)
+            panel.points(series._replace(level=size_name(size["n"].iloc[0])), size["x"], size)
         yield panel
 
 

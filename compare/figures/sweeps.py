@@ -17,12 +17,11 @@ from compare.figures.curves import (
     bayes_floor,
     capacity_points,
     is_costly,
-    representative,
     spread_evenly,
-    without_scouts,
 )
 from compare.figures.loads import is_trivial, label_of, with_phi
 from compare.figures.panel import CAPACITY_LABEL, Panel, Series, titled
+from compare.figures.selection import means_to_draw
 from compare.figures.series import Member, in_one_panel, varied, without_controls
 from compare.figures.style import literal
 from compare.naming import size_name
@@ -35,6 +34,7 @@ GARDNER = Series(r"Gardner's $\alpha_c(\kappa)$")
 CELL = ["n", "patterns"]
 MOST_LOADS = 4
 SMOOTH = 19  # values along a curve that is cheap to compute
+FLAT = 40  # the height of a curve, in the errors allowed between its points
 LOGARITHMIC = 8  # the least ratio of the largest value to the smallest
 
 
@@ -52,8 +52,7 @@ def parameters(analysis: Analysis) -> Iterator[Panel]:
         capacity = _capacity(analysis, axis)
         yield capacity
         has_capacity = any(part["mark"].isin(["points", "open"]).any() for part in capacity.parts)
-        means = analysis.measurements.query("trials > 0 and observable != 'rate'")
-        means = representative(without_scouts(analysis, means))
+        means = means_to_draw(analysis).query("observable != 'rate'")
         for observable, rows in means.groupby("observable", sort=False):
             if observable == "generalisation":  # which pruning may help at one load and harm at another
                 loads = np.sort(rows["alpha"].unique())
@@ -90,7 +89,7 @@ def _capacity(analysis: Analysis, axis: str) -> Panel:
         if is_one_curve and rows["theory"].notna().any():
             size = None if analysis.retrains(variant) or np.isinf(rows["n"].max()) else int(rows["n"].max())
             phi = rows["phi"].iloc[0] if size is None else max(round(rows["phi"].iloc[0] * size), 1) / size
-            predict = partial(_capacity_at, analysis, phi, size, set(rows[axis]), axis)
+            predict = partial(_capacity_at, analysis, phi, size, rows, axis)
             _predict_along(panel, series, variant, axis, rows[axis], predict)
         else:
             panel.joined_theory(series, rows, axis)
@@ -170,9 +169,11 @@ def at(variant: Variant, axis: str, value: float) -> Variant:
 
 
 def _capacity_at(
-    analysis: Analysis, phi: float, size: int | None, measured: set[float], axis: str, variant: Variant
+    analysis: Analysis, phi: float, size: int | None, measured: pd.DataFrame, axis: str, variant: Variant
 ) -> Predicted:
-    effort = {} if dict(variant.parameters)[axis] in measured else DRAWN
+    """The theory, as precisely as the table has it if the curve is so flat that less would show as noise."""
+    is_flat = measured["theory"].max() - measured["theory"].min() < FLAT * DRAWN["precision"]
+    effort = {} if is_flat or dict(variant.parameters)[axis] in set(measured[axis]) else DRAWN
     return analysis.predictor.capacity(variant, phi, size, **effort)
 
 

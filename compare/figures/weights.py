@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from compare.analysis import Analysis, largest, nearest
-from compare.figures.curves import FEWEST, at_load, is_costly, representative
+from compare.figures.curves import FEWEST, at_load, is_costly
 from compare.figures.loads import LABELS
 from compare.figures.panel import PHI_LABEL, Panel, Series, titled
+from compare.figures.selection import is_given, means_to_draw
 from compare.figures.series import in_one_panel, one_by_one, phi_name, without_controls
 from compare.intervals import mean_interval
 from compare.naming import size_name
@@ -23,7 +24,7 @@ SHOWN_LOAD = 0.5
 
 def weights(analysis: Analysis) -> Iterator[Panel]:
     """A histogram for each protocol that stored some, and the overlap with the dense weights against φ."""
-    for series, variant, bins in one_by_one(analysis, _well_sampled(histograms(analysis.run))):
+    for series, variant, bins in one_by_one(analysis, _well_sampled(analysis.run)):
         if not variant.required_margin:
             bins = largest(nearest(nearest(bins, "phi", analysis.phi), "alpha", SHOWN_LOAD))
             size, load, phi = bins.iloc[0][["n", "alpha", "phi"]]
@@ -56,11 +57,13 @@ def distribution(panel: Panel, analysis: Analysis, series: Series, bins: pd.Data
         panel.curve(series, centres, predicted, "asymptotic")
 
 
-def _well_sampled(bins: pd.DataFrame) -> pd.DataFrame:
+def _well_sampled(run: Run) -> pd.DataFrame:
     """Each stage of a run with a precision leaves a few histograms, at whichever load it then measured.
 
-    Those at a transition are selected samples, and are shown only if there are no others.
+    Those, and the selected samples at a transition, are shown only if there are no others.
     """
+    bins = histograms(run)
+    bins = bins[given] if (given := is_given(run, bins)).any() else bins
     bins = bins if bins["doubtful"].all() else bins[~bins["doubtful"]]
     trials = bins.groupby(CELL, observed=True)["trial"].transform("nunique")
     kept: pd.DataFrame = bins[2 * trials > trials.max()]
@@ -70,15 +73,15 @@ def _well_sampled(bins: pd.DataFrame) -> pd.DataFrame:
 def _overlaps(analysis: Analysis) -> Panel:
     """Each protocol at the load where it has the most values of φ. A lone point is left out beside curves."""
     panel = Panel("", PHI_LABEL, LABELS["overlap"])
-    measured = without_controls(analysis, representative(analysis.means("overlap")))
+    measured = without_controls(analysis, means_to_draw(analysis, "overlap"))
     found = [(variant, _most_fractions(rows)) for variant, rows in measured if not variant.required_margin]
     found = [(variant, rows) for variant, rows in found if len(rows) > 1] or found
     for series, variant, rows in in_one_panel(analysis.run.model, found):
         size, load = int(rows["n"].iloc[0]), rows["patterns"].iloc[0] / rows["n"].iloc[0]
         panel.points(series._replace(detail=f"{size_name(size)}, α = {load:.3g}"), rows["kept"] / size, rows)
-        if analysis.prunes(variant):
-            predict = partial(at_load, analysis, variant, "overlap", size, load)
-            count = FEWEST if is_costly(predict(rows["kept"].iloc[0] / size)) else 22
+        predict = partial(at_load, analysis, variant, "overlap", size, load)
+        if analysis.prunes(variant) and (sample := predict(rows["kept"].iloc[-1] / size)).kind:
+            count = FEWEST if is_costly(sample) else 22
             panel.prediction(series, np.linspace(0.15, 1, count) ** 2, predict)
     return panel
 

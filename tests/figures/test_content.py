@@ -181,6 +181,18 @@ def test_a_sweep_with_a_precision_shows_no_observable_at_a_scouting_load(run_of)
     assert {*compare.figure_data(run, "parameters")["y_label"]} == {"capacity α"}
 
 
+def test_the_loads_that_a_precision_picks_are_drawn_only_where_the_given_ones_make_no_curve(run_of):
+    given = [1.2, 1.4, 1.6, 1.8]
+    also = [{"trials": 60, "sizes": 20, "alphas": given}]
+    run = run_of(sizes=[20, 40], precision=0.03, protocols="magnitude-retrain", also=also)
+    points = compare.figure_data(run, "success").query("mark == 'points'")
+    assert [*points.query("level == 'N = 20'")["x"]] == given
+    picked = points.query("level == 'N = 40'")
+    assert 2 <= len(picked) < run.points.query("n == 40")["alpha"].nunique()
+    assert picked["trials"].min() >= 30
+    assert {*compare.figure_data(run, "error-margin").query("mark == 'points'")["x"]} <= {*given}
+
+
 def test_the_paired_test_finds_its_protocols_by_their_steps_and_keeps_axes_apart(run_of):
     own = {"cut": ["train", "prune"], "turned": ["train", "prune", "random-direction"]}
     run = run_of(sizes=20, trials=12, alphas=1, input_correlation=[0, 0.9], protocol=own)

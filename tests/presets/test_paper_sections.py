@@ -38,7 +38,7 @@ def test_each_section_sets_its_measurements_beside_their_predictions(reproduced,
     errors = points.pivot(index="panel", columns="series", values="y")
     assert errors.shape == (3, 3)
     assert (errors["magnitude, unchanged"] > errors["magnitude, retrained"]).all()
-    gap = float(re.search(r"the largest gap is (0\.\d+)", report)[1])
+    gap = float(re.search(r"the largest gap is (\d+\.\d+)%", report)[1]) / 100
     assert gap < 2 * (points["high"] - points["y"]).max()
 
     curves = figures["inputs"].query("mark == 'curve' and panel == 0 and x == 1.2").set_index("series")["y"]

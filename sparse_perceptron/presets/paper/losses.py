@@ -31,15 +31,16 @@ def findings(analyses: Analyses) -> list[str]:
     shown = rows[rows["alpha"].isin(LOADS)]
     shown = shown.assign(
         cell=[
-            f"{with_error(row['estimate'], row['stderr'], most_places=4)} [{row['theory']:.4f}]"
+            f"{with_error(100 * row['estimate'], 100 * row['stderr'])} [{100 * row['theory']:.2f}]"
             for row in shown.to_dict("records")
         ]
     )
     table = shown.pivot(index=["loss", "alpha"], columns="protocol", values="cell").loc[[*LOSSES]]
     return [
         "With a ridge, some patterns are wrong at any load, so the cost of pruning is a share of errors. "
-        f"These are for φ = {rows['phi'].min():g} and {size_name(rows['n'].max())}, with the asymptotic "
-        f"prediction in square brackets. Over {gaps.count()} points, the largest gap is {gaps.max():.4f}.",
+        f"These are in %, for φ = {rows['phi'].min():g} and {size_name(rows['n'].max())}, with the "
+        f"asymptotic prediction in square brackets. Over {gaps.count()} points, the largest gap is "
+        f"{gaps.max():.2%}.",
         as_markdown(table.rename(columns=COLUMNS).reset_index().rename(columns={"alpha": "α"})),
     ]
 
