@@ -29,9 +29,9 @@ from threadpoolctl import threadpool_limits
 
 from simulate.common.arrays import Floats
 from simulate.solver import max_margin
-from simulate.solver.inputs import Problem
+from simulate.solver.inputs import Separation
 
-Solver = Callable[[Problem], Floats | None]  # w, and then θ if there is one, or None for "inseparable"
+Solver = Callable[[Separation], Floats | None]  # w, and then θ if there is one, or None for "inseparable"
 
 TASKS = {  # w ≥ 0, a threshold, and the kind of inputs
     "plain": (False, False, "gaussian"),
@@ -55,14 +55,14 @@ class NoAnswerError(Exception):
     """A solver stopped without a verdict."""
 
 
-def columns(problem: Problem, lever: float = 1.0) -> tuple[Floats, Floats]:
+def columns(problem: Separation, lever: float = 1.0) -> tuple[Floats, Floats]:
     """The patterns with the threshold's column, and the factor by which each column is enlarged."""
     patterns, _, labels = problem
     ones = np.ones(patterns.shape[1])
     return (patterns, ones) if labels is None else (np.c_[patterns, lever * labels], np.append(ones, lever))
 
 
-def ours(problem: Problem) -> Floats | None:
+def ours(problem: Separation) -> Floats | None:
     solution = max_margin(problem.patterns, None, problem.positive, problem.labels)
     if solution.separable is None:
         raise NoAnswerError
@@ -71,7 +71,7 @@ def ours(problem: Problem) -> Floats | None:
     return np.append(solution.weights, solution.threshold)
 
 
-def with_nnls(problem: Problem) -> Floats | None:
+def with_nnls(problem: Separation) -> Floats | None:
     """Lawson and Hanson's reduction of a least-distance problem to non-negative least squares."""
     rows, levers = columns(problem, LEVER)
     matrix = np.vstack([rows.T, np.ones(len(rows))])
@@ -83,7 +83,7 @@ def with_nnls(problem: Problem) -> Floats | None:
     return -levers * residual[:-1] / residual[-1] if distance > 1e-9 else None
 
 
-def with_daqp(problem: Problem) -> Floats | None:
+def with_daqp(problem: Separation) -> Floats | None:
     """With no Hessian, DAQP solves the least-distance problem directly and skips a factorisation."""
     rows, levers = columns(problem, LEVER)
     lower = np.append(np.zeros(problem.patterns.shape[1] * problem.positive), np.ones(len(rows)))
@@ -94,7 +94,7 @@ def with_daqp(problem: Problem) -> Floats | None:
     return levers * weights if flag == 1 else None
 
 
-def set_up(solver: piqp.DenseSolver, problem: Problem, rows: Floats, cost: Floats, least: float) -> None:
+def set_up(solver: piqp.DenseSolver, problem: Separation, rows: Floats, cost: Floats, least: float) -> None:
     """Minimise |w|²/2 + cost·z with rows·z ≥ least, where z begins with w."""
     weight = np.arange(cost.size) < problem.patterns.shape[1]
     signs = {"x_l": np.where(weight, 0.0, -np.inf)} if problem.positive else {}
@@ -103,7 +103,7 @@ def set_up(solver: piqp.DenseSolver, problem: Problem, rows: Floats, cost: Float
     )
 
 
-def with_piqp(problem: Problem) -> Floats | None:
+def with_piqp(problem: Separation) -> Floats | None:
     rows, solver = columns(problem)[0], piqp.DenseSolver()
     set_up(solver, problem, rows, np.zeros(rows.shape[1]), 1.0)
     status = solver.solve()
@@ -112,7 +112,7 @@ def with_piqp(problem: Problem) -> Floats | None:
     return np.array(solver.result.x) if status == piqp.PIQP_SOLVED else None
 
 
-def with_piqp_bounded(problem: Problem) -> Floats | None:
+def with_piqp_bounded(problem: Separation) -> Floats | None:
     """Minimise |w|²/2 − t with Xw ≥ t. It is always feasible, so no time goes on detecting infeasibility."""
     rows, solver = columns(problem)[0], piqp.DenseSolver()
     solver.settings.eps_duality_gap_abs = 1e-11  # the optimum is only κ²/2
@@ -123,7 +123,7 @@ def with_piqp_bounded(problem: Problem) -> Floats | None:
     return weights / least if least > 1e-9 else None
 
 
-def with_cvxpy(problem: Problem) -> Floats | None:
+def with_cvxpy(problem: Separation) -> Floats | None:
     rows = columns(problem)[0]
     unknowns = cp.Variable(rows.shape[1])
     weights = unknowns[: problem.patterns.shape[1]]
@@ -172,7 +172,7 @@ def photographs() -> list[Floats]:
     return [image.mean(axis=2) / 64 for image in load_sample_images().images]
 
 
-def instances_of(task: str, size: int, load: float) -> list[Problem]:
+def instances_of(task: str, size: int, load: float) -> list[Separation]:
     positive, threshold, kind = TASKS[task]
     count = round(load * size * (1 if positive else 2))
     rng, instances = np.random.default_rng([size, round(200 * load)]), []
@@ -180,12 +180,12 @@ def instances_of(task: str, size: int, load: float) -> list[Problem]:
         patterns = inputs_of(kind, count, size, rng)
         labels = rng.choice([-1.0, 1.0], count) if threshold else None
         instances.append(
-            Problem(patterns if labels is None else labels[:, None] * patterns, positive, labels)
+            Separation(patterns if labels is None else labels[:, None] * patterns, positive, labels)
         )
     return instances
 
 
-def run(solver: Solver, instances: list[Problem]) -> tuple[float, Floats]:
+def run(solver: Solver, instances: list[Separation]) -> tuple[float, Floats]:
     """Mean CPU seconds in the best of up to five passes, and the margins (0 inseparable, NaN no answer)."""
     passes: list[float] = []
     while len(passes) < 5 and sum(passes) < 0.4:
@@ -203,7 +203,7 @@ def run(solver: Solver, instances: list[Problem]) -> tuple[float, Floats]:
     return min(passes) / len(instances), np.array(margins)
 
 
-def compare(instances: list[Problem], peers: list[str]) -> tuple[float, dict[str, float], list[str], int]:
+def compare(instances: list[Separation], peers: list[str]) -> tuple[float, dict[str, float], list[str], int]:
     """Our time, each peer's time, remarks on their answers, and how many answers contradict ours."""
     seconds, margins = run(ours, instances)
     times, remarks, contradictions = {}, [], 0
