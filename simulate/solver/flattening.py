@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from simulate.solver.compiled import Floats, Singles, entry
+from simulate.solver.compiled import Floats, Singles, entry, summing_kernel
 from simulate.solver.inputs import Separation, as_patterns
 from simulate.solver.lifting import Lifted, lift
 from simulate.solver.scratch import scratch
@@ -46,13 +46,15 @@ def flatten(lifted: Lifted) -> tuple[Lifted, Transform] | None:
     patterns, positive, labels = lifted.original
     count, inputs = patterns.shape
     load = count / inputs
-    rows = lifted.rows[: min(count, round(SAMPLE * inputs)), :inputs]  # centred, and of nearly unit length
-    if positive or inputs < FILTER_FROM or not 0.5 <= load <= 5.0 or (likeness := _likeness(rows)) < EVEN:
+    if positive or inputs < FILTER_FROM or not 0.5 <= load <= 5.0:
         return None
+    if (likeness := _likeness(lifted.rows[:count], inputs)) < EVEN:
+        return None
+    rows = lifted.rows[: min(count, round(SAMPLE * inputs)), :inputs]  # centred, and of nearly unit length
     with np.errstate(all="ignore"):  # whatever goes wrong cannot be lifted
         flat, transform = scratch("flat", count, inputs, np.float64), _filter_for(rows, load)
         _filter(as_patterns(rows[: PAIRS + 1]), transform.diagonal, transform.beside, flat)
-        if _likeness(flat) < min(FILTERED, likeness / 1.5):
+        if _likeness(flat, inputs) < min(FILTERED, likeness / 1.5):
             _filter(patterns, transform.diagonal, transform.beside, flat)
         elif _factor_pays(inputs, load, likeness):
             lower = _factor(rows)
@@ -64,12 +66,23 @@ def flatten(lifted: Lifted) -> tuple[Lifted, Transform] | None:
     return (problem, transform) if problem else None
 
 
-def _likeness(rows: Floats) -> float:
+@entry
+def _likeness(rows: Floats, inputs: int) -> float:
     """N times the mean squared cosine of neighbouring rows: 1 for even inputs, and N for parallel rows."""
-    rows = rows[: PAIRS + 1]
-    squares, products = np.vecdot(rows, rows), np.vecdot(rows[1:], rows[:-1])
-    cosines = products / np.sqrt(squares[1:] * squares[:-1] + 1e-300)
-    return float(rows.shape[1] * (cosines @ cosines) / cosines.size)
+    pairs, total = min(PAIRS, rows.shape[0] - 1), 0.0
+    for i in range(pairs):
+        total += _squared_cosine(rows[i], rows[i + 1], inputs)
+    return inputs * total / pairs
+
+
+@summing_kernel
+def _squared_cosine(one: Floats, other: Floats, inputs: int) -> float:
+    product = first = second = 0.0
+    for j in range(inputs):
+        product += one[j] * other[j]
+        first += one[j] * one[j]
+        second += other[j] * other[j]
+    return product * product / (first * second + 1e-300)
 
 
 def _factor_pays(inputs: int, load: float, likeness: float) -> bool:
