@@ -116,13 +116,13 @@ def check_order(applied: Sequence[Step]) -> None:
 
 
 def _check_growth(applied: Sequence[Step]) -> None:
-    """Growth needs separable patterns, so it would silently stop a learner that runs at any load."""
+    """Growth needs separable patterns, so it would silently stop a learner that is meant to make errors."""
     learner = None
     for step in applied:
-        if (step is FIT or isinstance(step, Grow)) and learner and learner.makes_errors:
+        if (step is FIT or isinstance(step, Grow)) and learner and learner.always_errs:
             raise ValueError(
-                f"growth follows the largest margin, and the learner {learner.name} before it also runs "
-                "where there is none: train with one that stores every pattern, such as max-margin"
+                f"growth follows the largest margin, and the learner {learner.name} before it is meant "
+                "for loads without one: train with one that stores every pattern, such as max-margin"
             )
         if isinstance(step, Train):
             learner = step.learner

@@ -153,7 +153,7 @@ def test_a_name_cannot_be_reused_for_other_steps(tmp_path):
         (["initialise", "train"], "initialise has no effect"),
         (["initialise", "prune"], "no step trains"),
         (["train", "prune", "rewind"], "rewind needs an earlier initialise"),
-        ([{"train": "logistic"}, "regrow", "train"], "growth follows the largest margin"),
+        ([{"train": "logistic", "ridge": 1}, "regrow", "train"], "growth follows the largest margin"),
         (["train", {"train": "reconstruct"}], "straight after a cut"),
         (["train", {"prune": True, "group": 4}], "the size 10 is not a multiple of 4"),
         (["train", {"prune": True, "damping": 0.1}], "surgeon only"),
