@@ -11,7 +11,6 @@ import theory
 from compare.predictions import Predictor
 from compare.variants import Variant
 from simulate.common import Floats
-from simulate.store import Identity
 from theory import chain
 from theory.ceiling import best_mask
 
@@ -35,10 +34,10 @@ def dense_capacity(predictor: Predictor, variant: Variant) -> float:
     return np.nan
 
 
-def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
+def ceiling(predictor: Predictor, variant: Variant, fractions: ArrayLike) -> Floats:
     """The capacity of the best mask at each kept fraction, as N → ∞. It is an estimate."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        task = Predictor(model).task(variant)
+        task = predictor.task(variant)
         if task == chain.Task(positive=task.positive):
             return np.array(
                 [_best_mask(phi, variant.required_margin, task.positive) for phi in np.ravel(fractions)]
@@ -46,10 +45,10 @@ def ceiling(model: Identity, variant: Variant, fractions: ArrayLike) -> Floats:
     return np.full(np.shape(fractions), np.nan)
 
 
-def bayes_error(model: Identity, variant: Variant, load: float) -> float:
+def bayes_error(predictor: Predictor, variant: Variant, load: float) -> float:
     """The least generalisation error of any learner, as N → ∞. It holds for a teacher with free signs."""
     with suppress(chain.NoTheory, theory.ConvergenceError):
-        task = Predictor(model).task(variant)
+        task = predictor.task(variant)
         density, noise = task.teacher_density, task.label_noise
         if density is not None and task == chain.Task(teacher_density=density, label_noise=noise):
             return _bayes(float(load), density, noise)

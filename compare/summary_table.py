@@ -45,7 +45,7 @@ def summary(
 
 def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.DataFrame:
     """`summary`, from an analysis."""
-    model, series = analysis.run.model, ranked(analysis)
+    series = ranked(analysis)
     measured = sorted({float(phi) for _, rows in series for phi in rows["phi"]})
     if missing := [phi for phi in phis or () if phi not in measured]:
         known = ", ".join(f"{phi:g}" for phi in measured)
@@ -57,7 +57,9 @@ def summary_of(analysis: Analysis, phis: Sequence[float] | None = None) -> pd.Da
         zeros = [f"{axis} = 0" for axis, value in variant.parameters if not value and axis in swept]
         rows = rows[rows["phi"].isin(shown)]
         name = ", ".join(filter(None, [variant.title, *zeros, tolerance_name(rows["tolerance"])]))
-        best = np.where(rows["tolerance"] > 0, np.nan, ceiling(model, variant, rows["phi"].to_numpy()))
+        best = np.where(
+            rows["tolerance"] > 0, np.nan, ceiling(analysis.predictor, variant, rows["phi"].to_numpy())
+        )
         rows = rows.assign(error=total_error(rows), ceiling=best, share=rows["capacity"] / best)
         for cell in rows.to_dict("records"):
             row = table.setdefault((variant, cell["n"]), variant.columns | {"n": cell["n"]})

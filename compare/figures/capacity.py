@@ -29,7 +29,7 @@ def headline(analysis: Analysis, protocols: Collection[str] | None = None) -> It
             with_theory(panel, analysis, member)
         if (variant := bounds.common(analysis.predictor, [member.variant for member in members])) is not None:
             dense = bounds.dense_capacity(analysis.predictor, variant)
-            best = bounds.ceiling(model, variant, CEILING_FRACTIONS)
+            best = bounds.ceiling(analysis.predictor, variant, CEILING_FRACTIONS)
             panel.curve(CEILING, CEILING_FRACTIONS, best, "estimate", high=dense)
             if np.isnan(best).all():
                 panel.curve(DENSE, [0, 1], dense, "guide")

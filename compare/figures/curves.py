@@ -90,16 +90,20 @@ def against_load(
     if observable == "success" and fell_short(rows).any():
         return
     predict = partial(at_load, analysis, variant, observable, size, phi=first["kept"] / size)
-    count = 18 if observable == "margin" else FINE
-    if is_costly(predict(loads.min()), predict(loads.max())):
-        count = SPARSE if observable == "success" else FEWEST
-        if observable != "success" and FEWEST <= loads.nunique() <= SPARSE:
-            panel.prediction(series, np.unique(loads), predict)
-            return
-        if observable != "success" and loads.nunique() > 1:
-            span = span_of(rows)
-    spaced = (np.geomspace if observable == "margin" else np.linspace)(max(span[0], 1 / size), span[1], count)
-    panel.prediction(series, np.unique((spaced * size).round()) / size, predict)
+
+    def spread_over(ends: tuple[float, float], count: int) -> Floats:
+        spacing = np.geomspace if observable == "margin" else np.linspace
+        return np.unique((spacing(max(ends[0], 1 / size), ends[1], count) * size).round()) / size
+
+    if not is_costly(predict(loads.min()), predict(loads.max())):
+        places = spread_over(span, 18 if observable == "margin" else FINE)
+    elif observable == "success":
+        places = spread_over(span, SPARSE)
+    elif FEWEST <= loads.nunique() <= SPARSE:
+        places = np.unique(loads)
+    else:
+        places = spread_over(span_of(rows) if loads.nunique() > 1 else span, FEWEST)
+    panel.prediction(series, places, predict)
 
 
 def bayes_floor(
@@ -113,9 +117,9 @@ def bayes_floor(
 
     ``place`` gives the variant and the load that a member has at a value of ``x``. By default that is a load.
     """
-    model, values, floors = analysis.run.model, np.asarray(x, float), {}
+    values, floors = np.asarray(x, float), {}
     for series, variant, _ in members:
-        errors = tuple(bounds.bayes_error(model, *place(variant, value)) for value in values)
+        errors = tuple(bounds.bayes_error(analysis.predictor, *place(variant, value)) for value in values)
         if np.isfinite(errors).all() and errors not in floors:
             floors[errors] = series.level
     for errors, level in floors.items():

@@ -43,14 +43,13 @@ def _entropy_and_rate(analysis: Analysis, rows: pd.DataFrame, title: str, colour
     rate = Panel(title, OVERLAP_LABEL, "rate, (1/N) ln Prob(separates)")
     for _, load in best.groupby("alpha"):
         alpha = load["alpha"].iloc[0]
-        series = Series("", colour, f"α = {alpha:g}")
+        series = Series("", colour, f"α = {alpha:g}", sizes)
         for _, size in load.groupby("n"):
-            placed = series._replace(detail=sizes)
             mark = "points" if np.isinf(size["n"].iloc[0]) else "open"
-            rate.points(placed, size["p"], size, mark=mark)
+            rate.points(series, size["p"], size, mark=mark)
             slice_entropy = np.log1p(-(size["p"] ** 2)) / 2
             shifted = size.assign(**{key: size[key] + slice_entropy for key in ("estimate", "low", "high")})
-            entropy.points(placed, size["p"], shifted, mark=mark)
+            entropy.points(series, size["p"], shifted, mark=mark)
         if load["theory"].notna().any():
             question = "potential", alpha, learner
             curve = pd.DataFrame(

@@ -17,9 +17,7 @@ TRACING = 4  # loads within a transition that are enough to show it
 
 def means_to_draw(analysis: Analysis, observable: str | None = None) -> pd.DataFrame:
     """The means of one observable or of all, without scouts, and only if they are over most trials."""
-    rows = analysis.measurements.query("trials > 0")
-    if observable:
-        rows = rows[rows["observable"] == observable]
+    rows = analysis.means(observable) if observable else analysis.measurements.query("trials > 0")
     if analysis.run.precisions:
         rows = _without_scouts(analysis.run, rows)
     return rows[(rows["observable"] == "success") | ~is_selected(rows["trials"], rows["stored"])]

@@ -48,11 +48,13 @@ def axes_of(analysis: Analysis) -> list[str]:
 
 def parameters(analysis: Analysis) -> Iterator[Panel]:
     """For each axis, a panel of the capacity and one of each observable, at one φ and load."""
-    for axis in axes_of(analysis):
+    if not (axes := axes_of(analysis)):
+        return
+    means = means_to_draw(analysis).query("observable != 'rate'")
+    for axis in axes:
         capacity = _capacity(analysis, axis)
         yield capacity
         has_capacity = any(part["mark"].isin(["points", "open"]).any() for part in capacity.parts)
-        means = means_to_draw(analysis).query("observable != 'rate'")
         for observable, rows in means.groupby("observable", sort=False):
             if observable == "generalisation":  # which pruning may help at one load and harm at another
                 loads = np.sort(rows["alpha"].unique())

@@ -22,9 +22,9 @@ def known_name(name: str, choices: Collection[str], what: str) -> str:
     spellings = {plain(choice): choice for choice in choices}
     if plain(name) in spellings:
         return spellings[plain(name)]
-    close = get_close_matches(plain(name), spellings, n=1)
     if not choices:
         raise ValueError(f"unknown {what} {name!r}; there is none to give here")
+    close = get_close_matches(plain(name), spellings, n=1)
     hint = f"did you mean {spellings[close[0]]!r}?" if close else f"choose from {', '.join(choices)}"
     raise ValueError(f"unknown {what} {name!r}; {hint}")
 

@@ -89,7 +89,7 @@ def _best_mask(analysis: Analysis) -> Iterator[str]:
     if not found:
         return
     top = nearest(pd.DataFrame(found), "phi", analysis.phi).sort_values("capacity").iloc[-1]
-    (best,) = ceiling(analysis.run.model, top["variant"], [top["phi"]])
+    (best,) = ceiling(analysis.predictor, top["variant"], [top["phi"]])
     if np.isfinite(best):
         yield (
             f"No mask at all is expected to store more than {best:.3f} at φ = {top['phi']:g} (an estimate), "

@@ -43,7 +43,7 @@ def best_settings(analysis: Analysis) -> pd.DataFrame:
     variants = [Variant.of(run.model, row) for row in best.to_dict("records")]
     best["first"] = [variant.name for variant in variants]
     best["bayes"] = [
-        bounds.bayes_error(run.model, *each) for each in zip(variants, best["alpha"], strict=True)
+        bounds.bayes_error(analysis.predictor, *each) for each in zip(variants, best["alpha"], strict=True)
     ]
     best["capacity"] = [bounds.dense_capacity(analysis.predictor, variant) for variant in variants]
     lassos = best[best["protocol"] == "lasso"].rename(columns={"first": "second"})
@@ -58,14 +58,16 @@ def against_load(analyses: Analyses) -> Iterator[Panel]:
     """A panel for each label noise, with each method at its best."""
     if (analysis := analyses.get(STUDY)) is None:
         return
-    model = analysis.run.model
+    predictor = analysis.predictor
     for noise, table in best_settings(analysis).groupby("label_noise"):
         panel = Panel(f"label noise {noise:g}", LOAD_LABEL, "generalisation error")
         for name, rows in table.groupby("protocol"):
             on_own_theory(panel, Series(str(name), COLOURS[str(name)]), rows, "alpha")
         loads = np.unique(np.geomspace(table["alpha"].min(), table["alpha"].max(), SPARSE))
         variant = Variant("lasso", (("label_noise", table["label_noise"].max()),))
-        panel.curve(BAYES, loads, [bounds.bayes_error(model, variant, load) for load in loads], "asymptotic")
+        panel.curve(
+            BAYES, loads, [bounds.bayes_error(predictor, variant, load) for load in loads], "asymptotic"
+        )
         yield panel
 
 

@@ -19,7 +19,7 @@ def errors(analyses: Analyses) -> Iterator[Panel]:
         rows = errors_of(analysis)
         panel = _panel(analysis, rows, "estimate", MEASURES[measure_of(analysis)])
         variant, _ = next(analysis.variants(rows))
-        floor = bayes_error(analysis.run.model, variant, rows["alpha"].max())
+        floor = bayes_error(analysis.predictor, variant, rows["alpha"].max())
         panel.curve(BAYES, [rows["epochs"].min(), rows["epochs"].max()], floor, "asymptotic")
         yield panel
 
