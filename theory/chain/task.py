@@ -35,7 +35,7 @@ class Task:
     input_spread
         The inputs' deviations are proportional to exp(spread · z) for a normal z, with mean variance 1.
     input_correlation
-        Whitening i and j have this correlation to the power |i − j|.
+        Inputs i and j have this correlation to the power |i − j|.
     covariance
         An n × n matrix, in place of a spread and a correlation. N → ∞ then means many independent copies of
         these n inputs, with one cut over all.
